@@ -66,7 +66,7 @@ func (r *dayRules) inMonth(length, firstWeekday int) set {
 		if r.nearest.has(date) || r.lastWorkday && date == length {
 			byDate |= 1 << nearestWorkday(date, time.Weekday(weekday), length)
 		}
-		if (r.weekdays|r.nthWeekdays[(date-1)/7]).has(weekday) || r.lastWeekdays.has(weekday) && date+7 > length {
+		if (r.weekdays | r.nthWeekdays[(date-1)/7]).has(weekday) || r.lastWeekdays.has(weekday) && date+7 > length {
 			byWeekday |= 1 << date
 		}
 	}
