@@ -1,0 +1,245 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fakeCallback, RawJson } from "@bide/api-client";
+import type { PoolClient } from "pg";
+import { effects } from "./support/connection.js";
+import { newDatabase, reconnect, skipPostgres, testOnBoth } from "./support/databases.js";
+import { eventually, gate, secret } from "./support/harness.js";
+import { forkReceiver, openTestInbox } from "./support/inbox.js";
+
+const numbered = (count: number) => Array.from({ length: count }, (_, n) => `occ_${n}`).sort();
+const forever = () => new Promise(() => {});
+
+testOnBoth("a handler gets exact data, and only the key outlives success", async (t, db) => {
+  const { deliver, reaches, ran } = await openTestInbox(t, db);
+  const rawData = '{"id":9007199254740993,"price":1.50,"who":"Zoë\\u0000"}';
+  assert.equal(await deliver("occ_1", { data: new RawJson(rawData), scheduleName: "nightly" }), 204);
+  await reaches("succeeded");
+  assert.equal(ran[0]?.rawData, rawData);
+  assert.deepEqual(ran[0]?.data, { id: 9007199254740993n, price: 1.5, who: "Zoë\0" });
+  assert.equal(ran[0]?.envelope?.scheduleName, "nightly");
+  assert.deepEqual(await db.sql("SELECT body FROM bide_callbacks"), [{ body: null }]);
+});
+
+testOnBoth("concurrent duplicates on inboxes that share a table run once", async (t, db) => {
+  const inboxes = await Promise.all([1, 2, 3].map(() => openTestInbox(t, reconnect(t, db.address))));
+  const keys = numbered(300);
+  const statuses = await Promise.all(
+    inboxes.flatMap(({ deliver }, n) => (n % 2 ? keys.toReversed() : keys).map((key) => deliver(key))),
+  );
+  assert.deepEqual(new Set(statuses), new Set([204]));
+  await inboxes[0]?.reaches("succeeded", keys.length);
+  assert.deepEqual(inboxes.flatMap(({ ran }) => ran.map((callback) => callback.runKey)).sort(), keys);
+});
+
+testOnBoth("callbacks that arrive together share a commit, and wait for a worker", async (t, db) => {
+  const intake = await openTestInbox(t, db, { mode: "store-only" });
+  const query = t.mock.method(db.store, "query");
+  await Promise.all(numbered(100).map((key) => intake.deliver(key)));
+  assert.equal(query.mock.callCount(), 1);
+  await intake.inbox.stop();
+  const { deliver, reaches, ran } = await openTestInbox(t, reconnect(t, db.address));
+  assert.equal(await deliver("occ_1"), 204);
+  await reaches("succeeded", 100);
+  assert.equal(ran.length, 100);
+});
+
+testOnBoth("stopping waits for the handlers at work, and starts no more", async (t, db) => {
+  const { open, opened } = gate();
+  const { inbox, deliver, reaches, keys } = await openTestInbox(t, db, {
+    concurrency: 2,
+    handler: () => opened,
+  });
+  for (const key of numbered(5)) assert.equal(await deliver(key), 204);
+  await reaches("running", 2);
+  const stopped = inbox.stop();
+  assert.equal(await deliver("occ_late"), 503);
+  open();
+  await stopped;
+  assert.equal((await keys("succeeded")).length, 2);
+  assert.equal((await keys("pending")).length, 3);
+});
+
+testOnBoth("failures roll back, are retried, and then are parked until someone retries", async (t, db) => {
+  let broken = true;
+  const { inbox, deliver, reaches, logs } = await openTestInbox(t, db, {
+    maxTries: 3,
+    transactionalHandler: ({ runKey }, tx) =>
+      db.effect(tx, runKey, () => {
+        if (broken) throw new Error("no\nstock\0");
+      }),
+  });
+  await deliver("occ_1");
+  await reaches("failed");
+  assert.equal(await deliver("occ_1"), 204);
+  const [run] = await inbox.list();
+  assert.deepEqual([run?.runKey, run?.tries, run?.lastError], ["occ_1", 3, "no\nstock"]);
+  assert.deepEqual(await inbox.list({ after: "occ_1" }), []);
+  assert.deepEqual(await effects(db), []);
+  assert.match(logs.at(-1) ?? "", /^bide inbox: run occ_1 .* parked as failed: "no\\nstock/);
+
+  broken = false;
+  assert.equal(await inbox.retry("occ_1"), true);
+  await reaches("succeeded");
+  assert.equal(await inbox.retry("occ_1"), false);
+  assert.deepEqual(await effects(db), ["occ_1"]);
+});
+
+for (const { name, idempotent, state, runs } of [
+  { name: "a handler that is cut off is parked", idempotent: false, state: "interrupted", runs: 0 },
+  { name: "an idempotent handler that is cut off runs again", idempotent: true, state: "succeeded", runs: 1 },
+] as const) {
+  testOnBoth(name, async (t, db) => {
+    const first = await openTestInbox(t, db, {
+      idempotent,
+      leaseMs: 100,
+      handler: ({ signal }) => sleep(60_000, null, { signal }),
+    });
+    await first.deliver("occ_1");
+    await first.reaches("running");
+    await first.inbox.stop({ timeoutMs: 0 });
+    const second = await openTestInbox(t, db, { idempotent: true, leaseMs: 1000 });
+    await second.reaches(state);
+    assert.equal(second.ran.length, runs);
+    assert.match([...first.logs, ...second.logs].join(), /run occ_1 was cut off/);
+  });
+}
+
+testOnBoth("a handler at work keeps renewing its lease", async (t, db) => {
+  const { open, opened } = gate();
+  const { deliver, reaches } = await openTestInbox(t, db, { leaseMs: 600, handler: () => opened });
+  await deliver("occ_1");
+  await reaches("running");
+  const leaseEnd = async () => Number((await db.sql("SELECT due_at FROM bide_callbacks"))[0]?.due_at);
+  const first = await leaseEnd();
+  await eventually("the lease is renewed", async () => (await leaseEnd()) > first);
+  open();
+  await reaches("succeeded");
+});
+
+testOnBoth("a transactional handler whose process is killed has its effect once", async (t, db) => {
+  const { child, url } = await forkReceiver(t, { address: db.address, secret, crash: true });
+  const died = once(child, "exit");
+  await fetch(url, fakeCallback({ secret, occurrenceId: "occ_1" })).catch(() => {});
+  await died;
+  const { reaches, inbox } = await openTestInbox(t, db, {
+    leaseMs: 300,
+    transactionalHandler: ({ runKey }, tx) => db.effect(tx, runKey),
+  });
+  await reaches("succeeded");
+  assert.deepEqual(await effects(db), ["occ_1"]);
+  assert.equal((await inbox.list({ state: "succeeded" }))[0]?.tries, 2);
+});
+
+testOnBoth("a failing store answers 503, and loses no outcome", async (t, db) => {
+  const { open, opened } = gate();
+  const { deliver, reaches, logs } = await openTestInbox(t, db, { leaseMs: 300, handler: () => opened });
+  await deliver("occ_1");
+  await reaches("running");
+  await db.sql("ALTER TABLE bide_callbacks RENAME TO away");
+  assert.equal(await deliver("occ_2"), 503);
+  open();
+  await eventually("recording fails", () => logs.some((line) => line.includes("cannot record")));
+  await db.sql("ALTER TABLE away RENAME TO bide_callbacks");
+  assert.equal(await deliver("occ_2"), 204);
+  await reaches("succeeded", 2);
+});
+
+testOnBoth("keys are forgotten after 30 days, and parked runs never", async (t, db) => {
+  const { deliver } = await openTestInbox(t, db, { mode: "store-only" });
+  for (const [key, state, days] of [
+    ["old", "succeeded", 31],
+    ["recent", "succeeded", 29],
+    ["parked", "failed", 400],
+  ] as const) {
+    await deliver(key);
+    const at = Date.now() - days * 86_400_000;
+    await db.sql(`UPDATE bide_callbacks SET state = '${state}', due_at = ${at} WHERE run_key = '${key}'`);
+  }
+  const { reaches, keys } = await openTestInbox(t, db);
+  await reaches("succeeded", 1);
+  assert.deepEqual([await keys("succeeded"), await keys("failed")], [["recent"], ["parked"]]);
+});
+
+testOnBoth("an inbox in another format is refused", async (t, db) => {
+  await openTestInbox(t, db, { mode: "store-only" });
+  await db.sql("UPDATE bide_callbacks_format SET version = 2");
+  await assert.rejects(openTestInbox(t, db), { name: "SetupError", message: /has format 2/ });
+});
+
+testOnBoth(
+  "inline, the sender retries until the work is done, and then it is not done again",
+  async (t, db) => {
+    const { open, opened } = gate();
+    const { deliver, reaches, keys, inbox } = await openTestInbox(t, db, {
+      mode: "inline",
+      handler: ({ tries }) => (tries === 1 ? Promise.reject(new Error("not yet")) : opened),
+    });
+    assert.equal(await deliver("occ_1"), 500);
+    assert.deepEqual(await keys("failed"), ["occ_1"]);
+    const working = deliver("occ_1");
+    await reaches("running");
+    assert.equal(await deliver("occ_1"), 503);
+    open();
+    assert.equal(await working, 204);
+    assert.equal(await deliver("occ_1"), 204);
+    assert.equal((await inbox.list({ state: "succeeded" }))[0]?.tries, 2);
+  },
+);
+
+testOnBoth("inline, a run that is cut off is parked, and retry runs it at once", async (t, db) => {
+  const frozen = await openTestInbox(t, db, { mode: "inline", leaseMs: 100, handler: forever });
+  void frozen.deliver("occ_1");
+  await frozen.reaches("running");
+  await frozen.inbox.stop({ timeoutMs: 0 });
+  const { inbox, deliver, ran } = await openTestInbox(t, db, { mode: "inline" });
+  await eventually("the sender is told to stop", async () => (await deliver("occ_1")) === 204);
+  assert.equal(ran.length, 0);
+  assert.equal(await inbox.retry("occ_1"), true);
+  assert.equal(ran.length, 1);
+});
+
+for (const [name, mishap] of [
+  ["a swallowed SQL error is not a success", "SELECT 1/0"],
+  ["a connection lost in a handler is survived", "SELECT pg_terminate_backend(pg_backend_pid())"],
+] as const) {
+  test(`PostgreSQL: ${name}`, { skip: skipPostgres }, async (t) => {
+    const db = await newDatabase(t, "PostgreSQL");
+    const { deliver, reaches, logs } = await openTestInbox(t, db, {
+      transactionalHandler: ({ runKey, tries }, tx) =>
+        db.effect(tx, runKey, () => tries === 1 && (tx as PoolClient).query(mishap).catch(() => {})),
+    });
+    await deliver("occ_1");
+    await reaches("succeeded");
+    assert.deepEqual(await effects(db), ["occ_1"]);
+    assert.match(logs.join(), /failed on try 1/);
+  });
+}
+
+test("PostgreSQL: commits are durable on a database tuned otherwise", { skip: skipPostgres }, async (t) => {
+  const { address } = await newDatabase(t, "PostgreSQL");
+  const db = reconnect(t, `${address}%20-csynchronous_commit%3Doff`);
+  const sql = "SHOW synchronous_commit";
+  assert.deepEqual(await db.sql(sql), [{ synchronous_commit: "off" }]);
+  assert.deepEqual(await db.store.query({ sql, params: [] }), [{ synchronous_commit: "on" }]);
+});
+
+test("SQLite: commits are durable, and never join the application's transaction", async (t) => {
+  const db = await newDatabase(t, "SQLite");
+  const { deliver } = await openTestInbox(t, db);
+  assert.deepEqual(await db.sql("PRAGMA synchronous"), [{ synchronous: 3 }]);
+  await db.sql("BEGIN");
+  assert.equal(await deliver("occ_1"), 503);
+  await db.sql("ROLLBACK");
+});
+
+test("SQLite: a transactional handler that returns a promise is parked, not repeated", async (t) => {
+  const { deliver, reaches, logs } = await openTestInbox(t, await newDatabase(t, "SQLite"), {
+    transactionalHandler: () => Promise.resolve(),
+  });
+  await deliver("occ_1");
+  await reaches("interrupted");
+  assert.match(logs.join(), /without awaiting/);
+});
