@@ -14,16 +14,23 @@ const (
 
 	// minSecretPart is the shortest piece of a value that counts as a secret by itself. "Bearer" is shorter.
 	minSecretPart = 8
+
+	// minCutSecret is the shortest start of a secret that is hidden where a body breaks off.
+	// Anything shorter is as likely the end of an ordinary word.
+	minCutSecret = 4
 )
 
 // redact returns the start of a response with every echo of a secret replaced.
 // A body that is not whole may end part of the way through one.
 func redact(body []byte, whole bool, secrets []string) []byte {
+	if len(body) == 0 {
+		return nil
+	}
 	hidden := make([]bool, len(body))
 	for _, secret := range spellings(secrets) {
 		for i := range min(len(body), maxResponse) {
 			rest := body[i:]
-			if bytes.HasPrefix(rest, secret) || !whole && bytes.HasPrefix(secret, rest) {
+			if bytes.HasPrefix(rest, secret) || !whole && len(rest) >= minCutSecret && bytes.HasPrefix(secret, rest) {
 				for j := range min(len(rest), len(secret)) {
 					hidden[i+j] = true
 				}
@@ -53,7 +60,7 @@ func spellings(secrets []string) [][]byte {
 		for _, part := range append(parts, secret, credentials) {
 			quoted, _ := json.Marshal(part) // a string always encodes
 			inJSON := string(quoted[1 : len(quoted)-1])
-			forms = append(forms, part, inJSON, strings.ReplaceAll(inJSON, "/", `\/`), html.EscapeString(part), url.QueryEscape(part))
+			forms = append(forms, part, inJSON, escapeSlashes(part), escapeSlashes(inJSON), html.EscapeString(part), url.QueryEscape(part))
 		}
 	}
 	slices.Sort(forms)
@@ -63,3 +70,6 @@ func spellings(secrets []string) [][]byte {
 	}
 	return distinct
 }
+
+// escapeSlashes does what PHP's JSON encoder does by default.
+func escapeSlashes(s string) string { return strings.ReplaceAll(s, "/", `\/`) }

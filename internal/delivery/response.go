@@ -36,11 +36,12 @@ var (
 func (x *exchange) readResponse(c *conn, deadline time.Time, secrets []string) (result Result, reusable bool, err error) {
 	r, err := x.readHeader()
 	if err != nil {
-		if c.readErr != nil {
+		// fasthttp reads on past headers whose lines end in a bare line feed, but they are complete.
+		start, _ := r.Peek(r.Buffered())
+		if c.readErr != nil && !bytes.Contains(start, []byte("\n\n")) {
 			return result, false, c.readErr
 		}
 		// Headers that break the rules do not undo the status: a retry would repeat work that was done.
-		start, _ := r.Peek(r.Buffered())
 		if match := finalStatusLine.FindSubmatch(start); match != nil {
 			result.Status, err = strconv.Atoi(string(match[1]))
 			return result, false, err
@@ -77,6 +78,10 @@ func (x *exchange) readResponse(c *conn, deadline time.Time, secrets []string) (
 // readHeader reads up to the body of the final answer, and returns the reader that holds it.
 func (x *exchange) readHeader() (*bufio.Reader, error) {
 	for r := x.reader; ; {
+		// fasthttp reports a status of 000 as 200.
+		if line, _ := r.Peek(len("HTTP/1.1 0")); bytes.HasSuffix(line, []byte(" 0")) {
+			return r, errNotHTTP
+		}
 		err := x.header.Read(r)
 		if _, full := errors.AsType[*fasthttp.ErrSmallBuffer](err); full && r == x.reader {
 			r = bufio.NewReaderSize(r, maxResponseHeader)
