@@ -134,8 +134,8 @@ func TestHundredsOfConnectionsToOneHostStayOpen(t *testing.T) {
 		}
 		sends.Wait()
 	}
-	if n := server.connections.Load(); n >= 2*width {
-		t.Errorf("%d connections: none was reused", n)
+	if n := server.connections.Load(); n != width {
+		t.Errorf("%d connections, want %d", n, width)
 	}
 }
 
