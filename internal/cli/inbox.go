@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/bide-dev/bide/internal/inbox"
+	"github.com/bide-dev/bide/receiver"
+	"github.com/bide-dev/bide/signature"
+)
+
+func inboxCommand() *cli.Command {
+	return &cli.Command{
+		Name:     "inbox",
+		Usage:    "Receive callbacks for a program in any language: verify, store, and run each once",
+		Commands: []*cli.Command{inboxServeCommand(), inboxListCommand(), inboxRetryCommand()},
+	}
+}
+
+func inboxDataFlag() cli.Flag {
+	return &cli.StringFlag{Name: "data", Value: "bide-inbox", Usage: "keep the inbox in `DIR`", Sources: cli.EnvVars("BIDE_DATA")}
+}
+
+func inboxServeCommand() *cli.Command {
+	firstArgument := 1
+	return &cli.Command{
+		Name:      "serve",
+		Usage:     "Take callbacks, and hand each to a command or a URL",
+		ArgsUsage: "(--forward URL | -- COMMAND...)",
+		Description: "The signing secret comes from " + inbox.SecretVariable + " or --signing-secret-file; separate several with commas.\n" +
+			"The command gets the body on standard input and BIDE_RUN_KEY in its environment. Exit 0 is success.",
+		StopOnNthArg: &firstArgument,
+		Flags: []cli.Flag{
+			inboxDataFlag(),
+			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:7421", Usage: "listen on `ADDR`", Sources: cli.EnvVars("BIDE_LISTEN")},
+			&cli.StringFlag{Name: "forward", Usage: "post each body to `URL` instead of running a command", Sources: cli.EnvVars("BIDE_FORWARD")},
+			&cli.BoolFlag{Name: "idempotent", Usage: "repeat work that was cut off, rather than park it", Sources: cli.EnvVars("BIDE_IDEMPOTENT")},
+			&cli.DurationFlag{Name: "timeout", Value: 15 * time.Minute, Usage: "cut work off after this long", Sources: cli.EnvVars("BIDE_TIMEOUT")},
+			&cli.IntFlag{Name: "concurrency", Value: 8, Usage: "do at most `N` runs at once", Sources: cli.EnvVars("BIDE_CONCURRENCY")},
+			&cli.IntFlag{Name: "max-attempts", Value: 10, Usage: "park a run after `N` failures", Sources: cli.EnvVars("BIDE_MAX_ATTEMPTS")},
+			&cli.StringFlag{Name: "signing-secret-file", Usage: "read signing secrets from `FILE`", Sources: cli.EnvVars("BIDE_SIGNING_SECRET_FILE")},
+			&cli.StringFlag{Name: "signature-header", Value: signature.Header, Usage: "read the signature from the header `NAME`", Sources: cli.EnvVars("BIDE_SIGNATURE_HEADER")},
+			&cli.StringFlag{Name: "id-path", Usage: "take another sender's events, whose id is at this dotted `PATH`", Sources: cli.EnvVars("BIDE_ID_PATH")},
+		},
+		Action: serveInbox,
+	}
+}
+
+func serveInbox(ctx context.Context, cmd *cli.Command) (err error) {
+	config := receiver.Config{
+		Idempotent:      cmd.Bool("idempotent"),
+		SignatureHeader: cmd.String("signature-header"),
+		IDPath:          cmd.String("id-path"),
+		Concurrency:     cmd.Int("concurrency"),
+		MaxAttempts:     cmd.Int("max-attempts"),
+		Logger:          slog.New(slog.NewTextHandler(cmd.Root().ErrWriter, nil)),
+	}
+	switch target, timeout := cmd.String("forward"), cmd.Duration("timeout"); {
+	case timeout <= 0 || config.Concurrency <= 0 || config.MaxAttempts <= 0:
+		err = errors.New("--timeout, --concurrency and --max-attempts must be more than zero")
+	case (target != "") == cmd.Args().Present():
+		err = errors.New("say what does the work with exactly one of --forward URL and -- COMMAND")
+	case target != "":
+		config.Handle, err = inbox.Forward(target, timeout)
+	default:
+		config.Handle, err = inbox.Command(cmd.Args().Slice(), timeout, cmd.Root().Writer, cmd.Root().ErrWriter)
+	}
+	if err != nil {
+		return err
+	}
+	if config.Secrets, err = inbox.Secrets(cmd.String("signing-secret-file")); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", cmd.String("listen"))
+	if err != nil {
+		return err
+	}
+	return inbox.Serve(ctx, listener, cmd.String("data"), config)
+}
+
+func inboxListCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "list",
+		Usage: "Show the inbox's runs",
+		Flags: []cli.Flag{
+			inboxDataFlag(),
+			&cli.StringSliceFlag{Name: "state", Usage: "only runs in this `STATE`: pending, running, succeeded, failed or interrupted", Sources: cli.EnvVars("BIDE_STATE")},
+			&cli.BoolFlag{Name: "json", Usage: "print JSON", Sources: cli.EnvVars("BIDE_JSON")},
+		},
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			if cmd.Args().Present() {
+				return errors.New("list takes no arguments: choose runs with --state")
+			}
+			var states []receiver.State
+			for _, state := range cmd.StringSlice("state") {
+				states = append(states, receiver.State(strings.ToLower(strings.TrimSpace(state))))
+			}
+			return inbox.List(ctx, cmd.Root().Writer, cmd.String("data"), states, cmd.Bool("json"))
+		},
+	}
+}
+
+func inboxRetryCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "retry",
+		Usage:     "Run failed or interrupted runs again",
+		ArgsUsage: "RUN...",
+		Flags:     []cli.Flag{inboxDataFlag()},
+		Action: func(ctx context.Context, cmd *cli.Command) (err error) {
+			if !cmd.Args().Present() {
+				return errors.New("name the run to retry, as `bide inbox list` shows it")
+			}
+			for _, key := range cmd.Args().Slice() {
+				err = errors.Join(err, inbox.Retry(ctx, cmd.Root().Writer, cmd.String("data"), key))
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,22 @@
+package receiver
+
+import "database/sql"
+
+var postgres = engine{
+	blob:      "bytea",
+	forUpdate: " FOR UPDATE",
+	numbered:  true,
+	// Under a stricter default, renewing a lease would abort the handler's transaction.
+	isolation: sql.LevelReadCommitted,
+	// ARRAY is evaluated once. IN may be planned as a join that overshoots its LIMIT.
+	picking:   "run_key = ANY (ARRAY (%s FOR UPDATE SKIP LOCKED))",
+	migrating: "SELECT pg_advisory_xact_lock(hashtext('{runs}'));",
+	hasTable:  "SELECT to_regclass(?) IS NOT NULL",
+	start: func(tx *transaction) (now int64, err error) {
+		err = tx.sql.QueryRowContext(tx.ctx, `
+			SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint,
+				CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`,
+		).Scan(&now, new(any))
+		return now, err
+	},
+}
