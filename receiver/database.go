@@ -51,9 +51,12 @@ func openDatabase(ctx context.Context, config Config) (*database, error) {
 	if !tableName.MatchString(config.Table) {
 		return nil, fmt.Errorf("the table name %q must be up to 48 lower-case letters, digits and underscores", config.Table)
 	}
-	if err := config.DB.PingContext(ctx); err != nil {
+	// Not Ping, which fails on a SQLite file that another process has locked.
+	conn, err := config.DB.Conn(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("reaching the database: %w", err)
 	}
+	conn.Close()
 	db := &database{pool: config.DB, table: config.Table, engine: postgres}
 	// PostgreSQL is asked first because it would log the other question as an error.
 	if _, notPostgres := db.pool.ExecContext(ctx, "SELECT current_setting('server_version')"); notPostgres != nil {
