@@ -1,0 +1,123 @@
+// Package proctest builds this module's programs and runs them in tests.
+package proctest
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Build compiles a main package, such as "cmd/bide", and returns the program's path.
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), path.Base(pkg))
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "github.com/bide-dev/bide/"+pkg)
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", pkg, err, output)
+	}
+	return program
+}
+
+// Command is exec.Command with env in place of the developer's own BIDE_ variables.
+func Command(env []string, program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "BIDE_") }), env...)
+	return cmd
+}
+
+// FreeAddr returns a loopback address that nothing listens on.
+func FreeAddr(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// Eventually waits for a condition, and fails the test if a minute does not bring it.
+func Eventually(t testing.TB, what string, met func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// Process is a running program. It is killed when the test ends.
+type Process struct {
+	t      testing.TB
+	cmd    *exec.Cmd
+	log    string
+	exited chan struct{}
+}
+
+// Start runs cmd, and shows its output if the test fails.
+func Start(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	log, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	p := &Process{t: t, cmd: cmd, log: log.Name(), exited: make(chan struct{})}
+	go func() {
+		defer close(p.exited)
+		_ = cmd.Wait() // Stop reports the status
+	}()
+	t.Cleanup(func() {
+		p.Kill()
+		if output := p.Output(); t.Failed() && output != "" {
+			t.Logf("%s wrote:\n%s", filepath.Base(cmd.Path), output)
+		}
+	})
+	return p
+}
+
+// Output is what the process has written so far, to either stream.
+func (p *Process) Output() string {
+	output, err := os.ReadFile(p.log)
+	if err != nil {
+		p.t.Error(err)
+	}
+	return string(output)
+}
+
+// AwaitListening waits until addr takes connections.
+func (p *Process) AwaitListening(addr string) {
+	p.t.Helper()
+	Eventually(p.t, "a listener on "+addr, func() bool {
+		select {
+		case <-p.exited:
+			p.t.Fatalf("%s ended: %s", p.cmd.Path, p.cmd.ProcessState)
+		default:
+		}
+		conn, err := net.Dial("tcp", addr)
+		return err == nil && conn.Close() == nil
+	})
+}
+
+// Kill ends the process as a crash would.
+func (p *Process) Kill() { p.end(os.Kill) }
+
+// Stop sends SIGTERM and returns the exit status.
+func (p *Process) Stop() int { return p.end(syscall.SIGTERM) }
+
+func (p *Process) end(signal os.Signal) int {
+	_ = p.cmd.Process.Signal(signal) // fails only if it has exited
+	<-p.exited
+	return p.cmd.ProcessState.ExitCode()
+}
