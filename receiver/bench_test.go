@@ -2,6 +2,7 @@ package receiver_test
 
 import (
 	"bufio"
+	"context"
 	"database/sql"
 	"fmt"
 	"net"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/receiver"
 	"github.com/bide-dev/bide/signature"
 )
@@ -64,4 +66,29 @@ func benchmarkAccept(b *testing.B, config receiver.Config) {
 	if err := config.DB.QueryRow("SELECT count(*) FROM bide_inbox").Scan(&stored); err != nil || stored != b.N {
 		b.Fatalf("stored %d of %d: %v", stored, b.N, err)
 	}
+}
+
+// BenchmarkDrain measures the worker on a backlog that the database has no statistics for.
+func BenchmarkDrain(b *testing.B) {
+	b.Run("sqlite", func(b *testing.B) { benchmarkDrain(b, "sqlite", filepath.Join(b.TempDir(), "app.db")) })
+	b.Run("postgres", func(b *testing.B) { benchmarkDrain(b, "pgx", pgtest.Start(b).NewDatabase(b)) })
+}
+
+func benchmarkDrain(b *testing.B, driver, source string) {
+	db := must(sql.Open(driver, source))
+	defer db.Close()
+	must(receiver.OpenStore(b.Context(), receiver.Config{DB: db}))
+	must(db.Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1)
+		INSERT INTO bide_inbox (run_key, received_at, state_at) SELECT 'occ_' || i, i, i FROM n`, b.N))
+	var left sync.WaitGroup
+	left.Add(b.N)
+	b.ResetTimer()
+	inbox := must(receiver.New(b.Context(), receiver.Config{DB: db, Secrets: []string{secret}, Handle: func(context.Context, receiver.Callback) error {
+		left.Done()
+		return nil
+	}}))
+	defer inbox.Close()
+	left.Wait()
+	b.StopTimer()
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "runs/s")
 }

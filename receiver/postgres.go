@@ -13,10 +13,13 @@ var postgres = engine{
 	migrating: "SELECT pg_advisory_xact_lock(hashtext('{runs}'));",
 	hasTable:  "SELECT to_regclass(?) IS NOT NULL",
 	start: func(tx *transaction) (now int64, err error) {
+		// A burst outruns the table's statistics, and the planner would then sort
+		// the whole backlog for each claim. A handler's queries are planned as usual.
 		err = tx.sql.QueryRowContext(tx.ctx, `
-			SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint,
-				CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`,
-		).Scan(&now, new(any))
+			SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint, concat(
+				CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,
+				CASE WHEN NOT $1 THEN set_config('enable_seqscan', 'off', true) || set_config('enable_bitmapscan', 'off', true) END)`,
+			tx.forHandler).Scan(&now, new(any))
 		return now, err
 	},
 }

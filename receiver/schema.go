@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 )
@@ -31,19 +32,13 @@ func (db *database) schema() []string {
 
 // migrate runs no DDL on tables that exist, so it takes no lock on them and needs no right to create.
 func (db *database) migrate(ctx context.Context) error {
-	conn, err := db.connect(ctx)
-	if err != nil {
-		return err
-	}
-	var exists bool
-	version := format
-	err = conn.QueryRowContext(ctx, db.render(db.hasTable), db.table+"_format").Scan(&exists)
-	if exists {
-		err = conn.QueryRowContext(ctx, db.render("SELECT max(version) FROM {runs}_format")).Scan(&version)
-	}
-	conn.Close()
-	if err == nil && !exists {
-		err = db.create(ctx)
+	version, err := db.version(ctx)
+	if err == nil && version == 0 {
+		// Failing to create them is no fault if another process did it meanwhile.
+		failure := db.create(ctx)
+		if version, err = db.version(ctx); version == 0 {
+			err = cmp.Or(failure, err)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("preparing the table %s: %w", db.table, err)
@@ -52,6 +47,21 @@ func (db *database) migrate(ctx context.Context) error {
 		return fmt.Errorf("the table %s has format %d, and this program reads format %d: upgrade it", db.table, version, format)
 	}
 	return nil
+}
+
+// version is 0 if there are no tables yet.
+func (db *database) version(ctx context.Context) (version int, err error) {
+	conn, err := db.connect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	var exists bool
+	if err := conn.QueryRowContext(ctx, db.render(db.hasTable), db.table+"_format").Scan(&exists); err != nil || !exists {
+		return 0, err
+	}
+	err = conn.QueryRowContext(ctx, db.render("SELECT max(version) FROM {runs}_format")).Scan(&version)
+	return version, err
 }
 
 func (db *database) create(ctx context.Context) error {

@@ -12,8 +12,9 @@ type transaction struct {
 	db  *database
 	sql *sql.Tx
 	// now is the database's clock in Unix milliseconds: processes that share an inbox may disagree on the time.
-	now  int64
-	undo []func()
+	now        int64
+	forHandler bool
+	undo       []func()
 }
 
 // write commits what change does, unless it fails.
@@ -41,6 +42,7 @@ func (db *database) beginForHandler(ctx context.Context) (*transaction, error) {
 	if err != nil {
 		return nil, err
 	}
+	tx.forHandler = true
 	if tx.now, err = db.start(tx); err != nil {
 		tx.release()
 		return nil, err
