@@ -1,0 +1,97 @@
+package core
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/bide-dev/bide/internal/recurrence"
+)
+
+const wallLayout = "2006-01-02T15:04:05"
+
+// ParseInstant reads RFC 3339, with a space or t for the T and any number of
+// decimals, which round up. Text without an offset is a wall time in zone, which may be nil.
+func ParseInstant(location, text string, zone *time.Location) (Millis, error) {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if len(text) > 10 && text[10] == ' ' {
+		text = text[:10] + "T" + text[11:]
+	}
+	// An unescaped + in a query string arrives as a space.
+	if n := len(text) - len(" 02:00"); n >= len(wallLayout) && text[n] == ' ' && strings.HasPrefix(location, "query.") {
+		text = text[:n] + "+" + text[n+1:]
+	}
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		if t, err = time.Parse(wallLayout, text); err != nil {
+			return 0, Invalid(location, "must be an RFC 3339 instant, such as 2030-01-31T09:00:00Z")
+		}
+		if zone == nil {
+			return 0, Invalid(location, "has no offset: end it with Z or one such as +02:00, or, in a schedule, give timeZone")
+		}
+		t = inZone(t, zone)
+	}
+	ms := t.UnixMilli()
+	if hasPartOfMillisecond(text) {
+		ms++
+	}
+	if ms <= 0 || ms >= Horizon {
+		return 0, Invalid(location, "must lie between the years 1970 and 2200")
+	}
+	return ms, nil
+}
+
+// hasPartOfMillisecond looks at the text, since time.Parse drops decimals past the ninth.
+func hasPartOfMillisecond(text string) bool {
+	start := strings.IndexAny(text, ".,")
+	if start < 0 {
+		return false
+	}
+	decimals := text[start+1:]
+	decimals = decimals[:len(decimals)-len(strings.TrimLeft(decimals, "0123456789"))]
+	return len(strings.TrimRight(decimals, "0")) > 3
+}
+
+// inZone treats daylight saving as cron does: a repeated wall time is its
+// earlier instant, and a skipped one is the first instant after the gap.
+func inZone(wall time.Time, zone *time.Location) time.Time {
+	period := wall.Add(-24 * time.Hour).In(zone)
+	for {
+		_, offset := period.Zone()
+		start, end := period.ZoneBounds()
+		t := wall.Add(-time.Duration(offset) * time.Second)
+		if t.Before(start) {
+			return start
+		}
+		if end.IsZero() || t.Before(end) {
+			return t
+		}
+		period = end
+	}
+}
+
+// OptionalInstant is ParseInstant for a field that may be empty, which gives 0.
+func OptionalInstant(location, text string, zone *time.Location) (Millis, error) {
+	if text == "" {
+		return 0, nil
+	}
+	return ParseInstant(location, text, zone)
+}
+
+// ParseZone reads the timeZone field. It returns nil if that is empty.
+func ParseZone(name string) (*time.Location, error) {
+	if name == "" {
+		return nil, nil
+	}
+	zone, err := recurrence.Zone(name)
+	return zone, refuseRecurrence(err)
+}
+
+func refuseRecurrence(err error) error {
+	if fault, ok := errors.AsType[*recurrence.Error](err); ok {
+		refusal := Invalid("body."+fault.Field, "%s", fault.Message)
+		refusal.Detail = fault.Field + ": " + fault.Message
+		return refusal
+	}
+	return err
+}

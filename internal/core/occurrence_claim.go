@@ -1,0 +1,115 @@
+package core
+
+// Claim decides what becomes of an occurrence whose turn has come. It returns
+// the one whose attempt starts, which is a later run if this one was missed, or nil.
+// The attempt starts when the turn commits; that is what makes cancel exact.
+func (t *Turn) Claim(s *Schedule, o *Occurrence, e *Endpoint, node Key) *Occurrence {
+	if s.isHead(o) {
+		if o = t.claimHead(s, o); o == nil {
+			return nil
+		}
+	} else if t.endIfOverdue(s, o, e) {
+		return nil
+	}
+	t.bind(s, o)
+	if o.State == Planned {
+		o.BudgetFrom = budgetClock(s, e, t.Now)
+	}
+	o.Attempts++
+	o.State, o.Holder, o.Attempt, o.StartedAt = Dispatching, node, t.NewKey(), t.Now
+	o.NextAt, o.Deadline = 0, 0
+	t.save(o)
+	return o
+}
+
+// claimHead applies the catch-up and overlap policies, and plans the next run.
+func (t *Turn) claimHead(s *Schedule, head *Occurrence) *Occurrence {
+	if upTo, reason := s.notToRun(head, t.Now); head.Slot.Time() <= upTo {
+		t.skipThrough(s, head, upTo, reason)
+		if !s.HasHead || !s.Pending().Claimable(t.Now) {
+			return nil
+		}
+		head = s.Pending()
+	}
+	if s.Unfinished > 1 && s.Rule.Overlap == OverlapSkip {
+		t.skipThrough(s, head, head.Slot.Time(), ReasonOverlap)
+		return nil
+	}
+	if s.Unfinished > 1 && s.Rule.Overlap == OverlapQueue {
+		s.Queued = true
+		t.advance(s)
+		t.plan(s, head, head.PlannedFor)
+		return nil
+	}
+	s.Runs++
+	t.passThrough(s, head.Slot.Time())
+	return head
+}
+
+// notToRun gives the nominal time up to which runs are skipped, and why.
+func (s *Schedule) notToRun(head *Occurrence, now Millis) (upTo Millis, reason string) {
+	nominal := head.Slot.Time()
+	now -= head.PlannedFor - nominal
+	if missed := now - Millis(s.Rule.Grace)*Second - 1; nominal <= missed {
+		switch s.Rule.CatchUp {
+		case CatchUpNone:
+			upTo = missed
+		case CatchUpLatest:
+			upTo = min(missed, s.last(nominal, now)-1)
+		}
+	}
+	if expired := now - s.expiry(0); s.ExpiresAfter != 0 && expired > upTo {
+		return expired, ReasonExpired
+	}
+	return upTo, ReasonMissed
+}
+
+// Lapse deals with an occurrence whose deadline has come.
+func (t *Turn) Lapse(s *Schedule, o *Occurrence, e *Endpoint) {
+	switch {
+	case o.Holder == HeldByReceiver:
+		t.conclude(s, o, e, o.acknowledged(t.Now, AmbiguousAttempt, "The receiver answered 202 and then did not acknowledge in time."))
+	case s.isHead(o):
+		t.skipThrough(s, o, t.Now-s.expiry(o.PlannedFor-o.Slot.Time()), ReasonExpired)
+	case !t.endIfOverdue(s, o, e):
+		// A pause has moved the end of its retry window. While one lasts, look again now and then.
+		o.Deadline = earliest(o.ExpiresAt, max(o.budgetEnd(s, e, t.Now), t.Now+Minute))
+		t.save(o)
+	}
+}
+
+// endIfOverdue ends a waiting occurrence that may not be attempted any more.
+func (t *Turn) endIfOverdue(s *Schedule, o *Occurrence, e *Endpoint) bool {
+	expired := o.ExpiresAt != 0 && t.Now >= o.ExpiresAt
+	switch {
+	case expired && o.Attempts == 0:
+		o.Skipped = max(o.Skipped, 1)
+		t.finish(s, o, SkippedStale, ReasonExpired)
+	case expired:
+		t.finish(s, o, TerminalFailed, ReasonExpired)
+	case o.State != Planned && !o.Excused && t.Now >= o.budgetEnd(s, e, t.Now):
+		t.finish(s, o, TerminalFailed, ReasonRetryWindow)
+	default:
+		return false
+	}
+	return true
+}
+
+// budgetClock stands still while the schedule or the endpoint is paused.
+func budgetClock(s *Schedule, e *Endpoint, now Millis) Millis {
+	return now - s.Pauses.total(now) - e.Pauses.total(now)
+}
+
+// budgetEnd is when the retry window closes, if there is no further pause.
+func (o *Occurrence) budgetEnd(s *Schedule, e *Endpoint, now Millis) Millis {
+	spent := budgetClock(s, e, now) - o.BudgetFrom
+	return now + Millis(o.Retry.Over(e.Retry).For)*Second - spent
+}
+
+// earliest is the earlier of two instants, either of which may be none.
+func earliest(a, b Millis) Millis {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}

@@ -1,0 +1,161 @@
+package core
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+)
+
+// Redefine replaces a schedule's definition. It applies to occurrences not yet
+// attempted, and plans again only if the trigger has changed.
+func (t *Turn) Redefine(s *Schedule, d *Definition) error {
+	if err := s.CheckEditable(); err != nil {
+		return err
+	}
+	retime := !s.sameTiming(d)
+	var at Millis
+	if retime {
+		if s.Attempted() {
+			return errAttempted()
+		}
+		var err error
+		if at, err = d.instant(t.Now); err != nil {
+			return err
+		}
+	}
+	t.amend(s)
+	if !bytes.Equal(s.Data, d.Data) {
+		t.replaceData(s, d.Data)
+	}
+	s.Endpoint = d.Endpoint
+	s.Queued = false // The next claim decides that again, under the new policy.
+	switch {
+	case !retime:
+		s.Options = d.Options
+	case d.Rule != nil:
+		t.replan(s, d)
+	case s.Rule != nil:
+		t.stopRecurring(s, d, at)
+	default:
+		s.Options = d.Options
+		t.move(s, at)
+	}
+	for _, o := range s.Open {
+		if o.Attempts == 0 && o.Endpoint != s.Endpoint {
+			o.Endpoint, o.Revised = s.Endpoint, true
+		}
+	}
+	t.requeue(s)
+	return nil
+}
+
+// CheckEditable refuses to change a finished schedule.
+func (s *Schedule) CheckEditable() error {
+	if s.Status.Finished() {
+		return conflict("The schedule is %s, so it cannot be changed. Create a new one instead.", s.Status)
+	}
+	return nil
+}
+
+// Defines reports whether the definition is the one that the schedule has. One
+// with a delay never is, since a delay counts from now.
+func (s *Schedule) Defines(d *Definition) bool {
+	return s.Endpoint == d.Endpoint && s.sameTiming(d) && (s.Rule == nil || *s.Rule == *d.Rule) &&
+		s.Name == d.Name && maps.Equal(s.Labels, d.Labels) && s.Retry == d.Retry && s.ExpiresAfter == d.ExpiresAfter &&
+		(bytes.Equal(s.Data, d.Data) || bytes.Equal(Canonical(s.Data), Canonical(d.Data)))
+}
+
+// GiveUpName frees the name of a one-shot that runs its course, for a successor.
+func (t *Turn) GiveUpName(s *Schedule) {
+	s.Name = ""
+	t.amend(s)
+}
+
+func (s *Schedule) sameTiming(d *Definition) bool {
+	if s.Rule == nil || d.Rule == nil {
+		return s.Rule == d.Rule && s.At == d.At
+	}
+	return s.Rule.Timing == d.Rule.Timing
+}
+
+func (t *Turn) move(s *Schedule, at Millis) {
+	s.At = at
+	t.plan(s, s.Pending(), at)
+}
+
+// replaceData keeps the old data only if an occurrence has carried it, for its retries and redeliveries.
+func (t *Turn) replaceData(s *Schedule, data []byte) {
+	switch {
+	case s.Payload == 0:
+	case s.PayloadUsed || slices.ContainsFunc(s.Open, func(o *Occurrence) bool { return o.Payload == s.Payload }):
+		t.Retired = append(t.Retired, s.Payload)
+	default:
+		t.Unused = append(t.Unused, s.Payload)
+	}
+	s.Data, s.Payload, s.PayloadUsed = data, 0, false
+	if data != nil {
+		s.Payload = t.NewKey()
+		t.Payloads = append(t.Payloads, Payload{s.Payload, s.Key, data})
+	}
+	t.revise(s)
+}
+
+// replan puts a new rule in force from now. Times that have come stay owed under the old one.
+func (t *Turn) replan(s *Schedule, d *Definition) {
+	// Counted as unfinished, the change itself keeps the schedule from completing halfway.
+	s.Unfinished++
+	if s.Status == Paused {
+		t.skipPause(s)
+	}
+	old, pending := s.Rule, s.Pending()
+	if old != nil && !s.HasHead {
+		pending = nil
+	}
+	overdue := s.HasHead && pending.Slot.Time() <= t.Now
+	if overdue {
+		s.owe(t.Now)
+	}
+	s.Options, s.At, s.Since = d.Options, 0, max(s.Since, t.Now)
+	if old == nil {
+		s.begin(t.Now)
+	} else if old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && d.Rule.StartAt != 0) {
+		s.anchor(t.Now)
+	}
+	spent := d.Rule.MaxRuns != 0 && s.Runs >= d.Rule.MaxRuns
+	_, more := s.next(s.Since)
+	switch {
+	case overdue && !spent:
+	case pending == nil:
+		t.planAfter(s, s.Since)
+	case more && !spent:
+		t.drop(s, pending)
+		t.planAfter(s, s.Since)
+	default:
+		s.HasHead = false
+		if old != nil {
+			s.Excluded = append(s.Excluded, pending.Slot.Time())
+			t.skipBetween(s, pending.Slot.Time(), t.Now, ReasonReplanned)
+			s.Owed = nil
+		}
+		pending.Listed, pending.Revised = true, true
+		t.finish(s, pending, CancelledRun, ReasonReplanned)
+	}
+	s.Unfinished--
+	if s.Unfinished == 0 {
+		s.Status = Completed
+	}
+}
+
+// stopRecurring turns a recurring schedule into a one-shot.
+func (t *Turn) stopRecurring(s *Schedule, d *Definition, at Millis) {
+	s.Unfinished++
+	if s.HasHead && s.Current.Time() <= t.Now {
+		t.skipThrough(s, s.Pending(), t.Now, ReasonReplanned)
+	}
+	if s.HasHead {
+		t.drop(s, s.Pending())
+	}
+	s.Unfinished--
+	s.Options, s.HasHead, s.Anchor, s.Owed = d.Options, false, 0, nil
+	t.planOnce(s, at)
+}

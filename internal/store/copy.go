@@ -1,0 +1,118 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bide-dev/bide/internal/core"
+)
+
+// copied lists every table but receipts. The settings go last: until they are there, no server takes the copy for whole.
+var copied = []*Table{
+	environments.Table, apiKeys.Table, endpoints.Table, schedules.Table, payloads.Table,
+	occurrences.Table, attempts.Table, tags.Table, receiptRows, settings.Table,
+}
+
+// receiptRows names the columns that receipts have in every engine.
+var receiptRows = &Table{Name: "receipts", Columns: []Column{{"key", Blob}, {"request", Blob}, {"resource", Integer}, {"expires", Integer}}}
+
+// Count is the number of rows in a table.
+type Count struct {
+	Table string
+	Rows  int64
+}
+
+// Copy moves a stopped installation into an empty store, and checks the counts.
+// progress hears how many rows are done, and of how many.
+func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)) (counts []Count, err error) {
+	now := from.Clock.Millis()
+	if err := to.Read(ctx, func(tx *Tx) error {
+		if tx.OldestEnvironment() != nil {
+			return errors.New("the destination is not empty; copy into a new folder or database")
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	err = from.Read(ctx, func(tx *Tx) error {
+		if tx.Setting(MasterKeyCheck) == nil {
+			return errors.New("the source holds no Bide installation")
+		}
+		if len(tx.conn.Peers()) > 0 {
+			return errors.New("the source has running nodes, or ones that were killed and not replaced; stop them cleanly first")
+		}
+		var done, total int64
+		for _, t := range copied {
+			counts = append(counts, Count{t.Name, tx.number("SELECT count(*) " + liveRows(t, now))})
+			total += counts[len(counts)-1].Rows
+		}
+		for i, t := range copied {
+			if err := tx.copyTable(ctx, to, t, now, counts[i].Rows, func(rows int) { done += int64(rows); progress(done, total) }); err != nil {
+				return fmt.Errorf("copying %s: %w", t.Name, err)
+			}
+		}
+		return nil
+	})
+	return counts, err
+}
+
+func liveRows(t *Table, now core.Millis) string {
+	if t == receiptRows {
+		return fmt.Sprintf("FROM receipts WHERE expires > %d", now)
+	}
+	return "FROM " + t.Name
+}
+
+func (tx *Tx) copyTable(ctx context.Context, to *Store, t *Table, now core.Millis, want int64, progress func(rows int)) error {
+	const chunkRows, chunkBytes = 5000, 8 << 20
+	var chunk []Value
+	size := 0
+	write := func() {
+		if err := to.Engine.Write(ctx, func(c Conn) error { insertCopies(c, t, chunk, now); return nil }); err != nil {
+			tx.conn.Fail(err)
+		}
+		progress(len(chunk) / len(t.Columns))
+		chunk, size = nil, 0
+	}
+	sql := "SELECT " + strings.Join(Names(t.Columns), ", ") + " " + liveRows(t, now)
+	if t == receiptRows {
+		sql += " ORDER BY expires"
+	}
+	tx.query(func(row []Value) {
+		for _, v := range row {
+			chunk, size = append(chunk, Value{v.Int, bytes.Clone(v.Bytes)}), size+len(v.Bytes)
+		}
+		if len(chunk) >= chunkRows*len(row) || size >= chunkBytes {
+			write()
+		}
+	}, sql)
+	if len(chunk) > 0 {
+		write()
+	}
+	return to.Read(ctx, func(tx *Tx) error {
+		if got := tx.number("SELECT count(*) " + liveRows(t, now)); got != want {
+			return fmt.Errorf("the source has %d rows and the destination %d", want, got)
+		}
+		return nil
+	})
+}
+
+func insertCopies(c Conn, t *Table, rows []Value, now core.Millis) {
+	if t != receiptRows {
+		c.Insert(t, rows)
+		return
+	}
+	var receipts []core.Receipt
+	for ; len(rows) > 0; rows = rows[len(t.Columns):] {
+		receipts = append(receipts, ReceiptFrom(rows))
+	}
+	c.AddReceipts(receipts, now)
+}
+
+// ReceiptFrom reads a row of key, request, resource and expires.
+func ReceiptFrom(row []Value) core.Receipt {
+	return core.Receipt{Key: core.Digest(row[0].Bytes), Request: core.Digest(row[1].Bytes), Resource: row[2].key(), Expires: row[3].Int}
+}

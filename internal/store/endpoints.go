@@ -1,0 +1,86 @@
+package store
+
+import "github.com/bide-dev/bide/internal/core"
+
+// LoadEndpoints reads endpoints in one step, for Endpoint to return. A write
+// keeps them from being changed or deleted until it commits.
+func (tx *Tx) LoadEndpoints(refs []core.Ref) {
+	endpoints.fetch(tx.conn, missingKeys(tx.endpoints, refs), tx.share, func(e *core.Endpoint) { tx.endpoints[e.Ref] = e })
+}
+
+// Endpoint returns an endpoint, or nil.
+func (tx *Tx) Endpoint(ref core.Ref) *core.Endpoint {
+	if e, ok := tx.endpoints[ref]; ok {
+		return e
+	}
+	tx.LoadEndpoints([]core.Ref{ref})
+	return tx.endpoints[ref]
+}
+
+// EndpointOf returns an occurrence's endpoint, or nil if that has been deleted.
+func (tx *Tx) EndpointOf(o *core.Occurrence) *core.Endpoint {
+	return tx.Endpoint(core.Ref{Env: o.Env, Key: o.Endpoint})
+}
+
+// LockEndpoint returns an endpoint that is about to be changed, or nil.
+func (tx *Tx) LockEndpoint(ref core.Ref) *core.Endpoint {
+	return endpoints.one(tx.conn, tx.exclusive, ref.Env, ref.Key)
+}
+
+// EndpointNamed returns the key of the endpoint with a name, or 0.
+func (tx *Tx) EndpointNamed(env core.Key, name string) core.Key {
+	return core.Key(tx.number("SELECT id FROM endpoints WHERE name <> '' AND env = $1 AND name = $2", env, name))
+}
+
+// OldestEndpoint returns the environment's oldest endpoint with a URL, or nil.
+func (tx *Tx) OldestEndpoint(env core.Key, url string) *core.Endpoint {
+	for after := core.Key(0); ; {
+		after = core.Key(tx.number("SELECT owner FROM tags WHERE env = $1 AND tag = $2 AND owner > $3 ORDER BY owner LIMIT 1",
+			env, tag(core.EndpointID, "url", url), after))
+		if after == 0 {
+			return nil
+		}
+		if e := tx.Endpoint(core.Ref{Env: env, Key: after}); e != nil && e.URL == url {
+			return e
+		}
+	}
+}
+
+// WriteEndpoint replaces one version of an endpoint with another. Before is nil for a create, after for a delete.
+func (tx *Tx) WriteEndpoint(before, after *core.Endpoint) {
+	var retag tagChanges
+	switch {
+	case before == nil:
+		endpoints.insert(tx.conn, after)
+		retag.diff(after.Ref, tagSource{}, endpointTags(after))
+		tx.endpoints[after.Ref] = after
+	case after == nil:
+		endpoints.remove(tx.conn, appendKeys(nil, before.Env, before.Key))
+		retag.diff(before.Ref, endpointTags(before), tagSource{})
+		tx.Stir(before.Ref)
+	default:
+		endpoints.update(tx.conn, after)
+		retag.diff(after.Ref, endpointTags(before), endpointTags(after))
+		tx.Stir(after.Ref)
+	}
+	retag.write(tx.conn)
+}
+
+// SetHealth records what the dispatcher has found.
+func (tx *Tx) SetHealth(e *core.Endpoint, health core.Health) {
+	if e.Health == health {
+		return
+	}
+	var retag tagChanges
+	before := endpointTags(e)
+	e.Health = health
+	endpointHealth.update(tx.conn, e)
+	retag.diff(e.Ref, before, endpointTags(e))
+	retag.write(tx.conn)
+}
+
+// HasWork reports whether any occurrence for an endpoint is unfinished.
+func (tx *Tx) HasWork(endpoint core.Key) bool {
+	return tx.number("SELECT due FROM occurrences WHERE due <> 0 AND endpoint = $1 ORDER BY due LIMIT 1", endpoint) != 0 ||
+		tx.number("SELECT holder FROM occurrences WHERE holder <> 0 AND endpoint = $1 ORDER BY holder LIMIT 1", endpoint) != 0
+}

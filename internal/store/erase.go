@@ -1,0 +1,91 @@
+package store
+
+import (
+	"github.com/bide-dev/bide/internal/core"
+)
+
+// Step bounds the rows that one transaction removes, so that other writes get their turn.
+const Step = 500
+
+// Erase removes a step of a finished schedule's history and, with the last of it, the schedule and its data.
+func (tx *Tx) Erase(s *core.Schedule) (done bool) {
+	var runs []core.RunRef
+	for _, p := range tx.history(s)(Top, Step) {
+		runs = append(runs, core.RunRef{Env: s.Env, Slot: p.First, Schedule: s.Key})
+	}
+	tx.removeRuns(runs)
+	return s.Dropped
+}
+
+// Purge removes a step of an environment's occurrences that finished before an
+// instant, and the schedules that this leaves with none. It says how many it looked at.
+func (tx *Tx) Purge(env core.Key, before core.Millis) int {
+	var candidates, runs []core.RunRef
+	tx.query(func(row []Value) {
+		candidates = append(candidates, core.RunRef{Env: env, Slot: row[0].key(), Schedule: row[1].key()})
+	}, "SELECT slot, schedule FROM occurrences WHERE finished_at <> 0 AND env = $1 AND finished_at < $2 ORDER BY finished_at LIMIT $3", env, before, Step)
+	tx.LoadOccurrences(candidates)
+	for _, ref := range candidates {
+		if _, o := tx.Occurrence(ref); o != nil && o.Finished() && o.FinishedAt < before {
+			runs = append(runs, ref)
+		}
+	}
+	tx.removeRuns(runs)
+	return len(candidates)
+}
+
+// Overdue lists the environments that have something for Purge.
+func (tx *Tx) Overdue(before core.Millis) (envs []core.Key) {
+	tx.query(func(row []Value) { envs = append(envs, row[0].key()) }, `SELECT id FROM environments WHERE
+		(SELECT finished_at FROM occurrences WHERE finished_at <> 0 AND env = environments.id ORDER BY finished_at LIMIT 1) < $1`, before)
+	return envs
+}
+
+// ExpireReceipts removes a step of old receipts, and says how many.
+func (tx *Tx) ExpireReceipts() int { return tx.conn.ExpireReceipts(tx.Now, 4*Step) }
+
+// removeRuns removes finished occurrences of locked schedules, with their attempts.
+func (tx *Tx) removeRuns(runs []core.RunRef) {
+	if len(runs) == 0 {
+		return
+	}
+	var keys, attemptKeys []Value
+	owners := map[*core.Schedule]bool{}
+	for _, run := range runs {
+		keys = appendKeys(keys, run.Env, run.Slot, run.Schedule)
+		attemptKeys = appendKeys(attemptKeys, run.Slot, run.Schedule)
+		s := tx.schedules[run.Owner()]
+		owners[s] = owners[s] || run.Slot == s.Current
+	}
+	occurrences.remove(tx.conn, keys)
+	tx.conn.Delete(attemptsByRun, attemptKeys)
+	for s, lostCurrent := range owners {
+		if lostCurrent {
+			var newest core.Key
+			if s.History {
+				for _, p := range tx.history(s)(Top, 1) {
+					newest = p.First
+				}
+			}
+			tx.Outlive(s, newest)
+		}
+		if !s.Dropped && s.Version > 1 {
+			const oldest = "SELECT slot FROM occurrences WHERE listed <> 0 AND schedule = $1 AND listed = $2 ORDER BY slot LIMIT 1"
+			since := core.Never
+			for _, listed := range []int{listedOpen, listedFinished} {
+				if slot := core.Key(tx.number(oldest, s.Key, listed)); slot != 0 {
+					since = min(since, slot.Time())
+				}
+			}
+			tx.dropRetiredData(s, since-core.Day) // A day's margin, should the clock have stepped.
+		}
+	}
+}
+
+// dropRetiredData removes the data that a schedule gave up before an instant. No later occurrence can carry it.
+func (tx *Tx) dropRetiredData(s *core.Schedule, before core.Millis) {
+	// Until its data is first replaced, a schedule's payload has the schedule's key.
+	if s.Payload != s.Key {
+		tx.conn.Exec("DELETE FROM payloads WHERE retired_at <> 0 AND schedule = $1 AND retired_at < $2", s.Key, before)
+	}
+}

@@ -1,0 +1,202 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bide-dev/bide/internal/core"
+)
+
+// missingKeys lists the refs that have not been looked for, and notes that they
+// now have. It sorts them, so that all transactions lock in one order.
+func missingKeys[T any](loaded map[core.Ref]*T, refs []core.Ref) []Value {
+	missing := make([]core.Ref, 0, len(refs))
+	for _, ref := range refs {
+		if _, ok := loaded[ref]; !ok {
+			loaded[ref] = nil
+			missing = append(missing, ref)
+		}
+	}
+	slices.SortFunc(missing, func(a, b core.Ref) int { return cmp.Compare(a.Key, b.Key) })
+	keys := make([]Value, 0, 2*len(missing))
+	for _, ref := range missing {
+		keys = appendKeys(keys, ref.Env, ref.Key)
+	}
+	return keys
+}
+
+// LoadSchedules reads schedules in one step, for Schedule to return.
+func (tx *Tx) LoadSchedules(refs []core.Ref) {
+	if len(tx.schedules) == 0 {
+		tx.schedules = make(map[core.Ref]*core.Schedule, len(refs))
+	}
+	schedules.fetch(tx.conn, missingKeys(tx.schedules, refs), tx.exclusive, func(s *core.Schedule) {
+		s.Stored, tx.schedules[s.Ref] = true, s
+		if source := scheduleTags(s); !source.empty() {
+			tx.tagged[s] = source
+		}
+	})
+}
+
+// Schedule returns a schedule without its data and occurrences, or nil.
+func (tx *Tx) Schedule(ref core.Ref) *core.Schedule {
+	if s, ok := tx.schedules[ref]; ok {
+		return s
+	}
+	tx.LoadSchedules([]core.Ref{ref})
+	return tx.schedules[ref]
+}
+
+// LoadOccurrences reads occurrences and their schedules in one step, for Occurrence to return.
+func (tx *Tx) LoadOccurrences(refs []core.RunRef) {
+	owners := make([]core.Ref, len(refs))
+	for i, ref := range refs {
+		owners[i] = ref.Owner()
+	}
+	tx.LoadSchedules(owners)
+	if len(tx.occurrences) == 0 {
+		tx.occurrences = make(map[core.RunRef]*core.Occurrence, len(refs))
+	}
+	keys := make([]Value, 0, 3*len(refs))
+	want := func(ref core.RunRef) {
+		if _, ok := tx.occurrences[ref]; !ok {
+			tx.occurrences[ref] = nil
+			keys = appendKeys(keys, ref.Env, ref.Slot, ref.Schedule)
+		}
+	}
+	for i, ref := range refs {
+		if s := tx.schedules[owners[i]]; s != nil {
+			want(ref)
+			if s.Queued {
+				want(s.CurrentRef())
+			}
+		}
+	}
+	occurrences.fetch(tx.conn, keys, NoLock, tx.keep)
+}
+
+func (tx *Tx) keep(o *core.Occurrence) {
+	o.Stored, tx.occurrences[o.RunRef] = true, o
+	if !o.Finished() {
+		s := tx.schedules[o.Owner()]
+		s.Open = append(s.Open, o)
+	}
+}
+
+// Occurrence returns a stored occurrence and its schedule, or nils.
+func (tx *Tx) Occurrence(ref core.RunRef) (*core.Schedule, *core.Occurrence) {
+	o, ok := tx.occurrences[ref]
+	if !ok {
+		tx.LoadOccurrences([]core.RunRef{ref})
+		o = tx.occurrences[ref]
+	}
+	if o == nil {
+		return nil, nil
+	}
+	return tx.schedules[ref.Owner()], o
+}
+
+// Current returns the occurrence that is shown with a schedule.
+func (tx *Tx) Current(s *core.Schedule) *core.Occurrence {
+	if o := s.Pending(); o != nil {
+		return o
+	}
+	for _, o := range slices.Backward(tx.Occurrences) {
+		if o.RunRef == s.CurrentRef() {
+			return o
+		}
+	}
+	_, o := tx.Occurrence(s.CurrentRef())
+	return o
+}
+
+// LoadWhole reads what a caller's change to each schedule needs: its data, the
+// occurrence shown with it and, in a write, every unfinished one.
+func (tx *Tx) LoadWhole(list ...*core.Schedule) {
+	list = slices.DeleteFunc(slices.Clone(list), func(s *core.Schedule) bool { return s == nil || !s.Stored || tx.whole[s] })
+	var current []core.RunRef
+	var many [][]any
+	for _, s := range list {
+		tx.whole[s] = true
+		current = append(current, s.CurrentRef())
+		if s.History && tx.exclusive != NoLock && (s.Unfinished > 1 || !s.HasHead) {
+			many = append(many, []any{s.Key, listedOpen})
+		}
+	}
+	tx.LoadData(list)
+	tx.LoadOccurrences(current)
+	decode := occurrences.decoder(tx.conn, func(o *core.Occurrence) {
+		if tx.occurrences[o.RunRef] == nil {
+			tx.keep(o)
+		}
+	})
+	tx.conn.Query(occurrences.selectAll+"WHERE listed <> 0 AND schedule = $1 AND listed = $2", func(_ int, row []Value) { decode(row) }, many...)
+}
+
+// LoadData reads the schedules' data.
+func (tx *Tx) LoadData(list []*core.Schedule) {
+	keys := make([]core.Key, len(list))
+	for i, s := range list {
+		keys[i] = s.Payload
+	}
+	data := tx.ReadPayloads(keys)
+	for _, s := range list {
+		s.Data = data[s.Payload]
+	}
+}
+
+var payloadData = newTable("payloads", 1, func(f *fields, p *core.Payload) {
+	number(f, "id", &p.Key)
+	blob(f, "data", &p.Data)
+})
+
+// ReadPayloads returns data by its key. The key 0, for null, has none.
+func (tx *Tx) ReadPayloads(list []core.Key) map[core.Key][]byte {
+	keys := make([]Value, 0, len(list))
+	for _, k := range list {
+		if k != 0 {
+			keys = appendKeys(keys, k)
+		}
+	}
+	data := make(map[core.Key][]byte, len(keys))
+	payloadData.fetch(tx.conn, keys, NoLock, func(p *core.Payload) { data[p.Key] = p.Data })
+	return data
+}
+
+// Name is a schedule's name in its environment.
+type Name struct {
+	Env  core.Key
+	Name string
+}
+
+// NameHolders finds the active or paused schedules that have these names.
+func (tx *Tx) NameHolders(names []Name) map[Name]*core.Schedule {
+	lists := make([][]any, len(names))
+	for i, name := range names {
+		lists[i] = []any{name.Env, name.Name}
+	}
+	return tx.named(names, "SELECT id FROM schedules WHERE live_name <> '' AND env = $1 AND live_name = $2", lists)
+}
+
+// LatestNamed finds the newest schedule, finished or not, of each name.
+func (tx *Tx) LatestNamed(names []Name) map[Name]*core.Schedule {
+	lists := make([][]any, len(names))
+	for i, name := range names {
+		lists[i] = []any{name.Env, tag(core.ScheduleID, "name", name.Name)}
+	}
+	return tx.named(names, "SELECT owner FROM tags WHERE env = $1 AND tag = $2 ORDER BY owner DESC LIMIT 1", lists)
+}
+
+func (tx *Tx) named(names []Name, sql string, lists [][]any) map[Name]*core.Schedule {
+	refs := make([]core.Ref, 0, len(names))
+	tx.conn.Query(sql, func(i int, row []Value) { refs = append(refs, core.Ref{Env: names[i].Env, Key: row[0].key()}) }, lists...)
+	tx.LoadSchedules(refs)
+	found := map[Name]*core.Schedule{}
+	for _, ref := range refs {
+		// Keyed by the name that it has now that it is locked.
+		if s := tx.schedules[ref]; s != nil {
+			found[Name{s.Env, s.Name}] = s
+		}
+	}
+	return found
+}
