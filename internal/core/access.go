@@ -57,7 +57,7 @@ func (k *APIKey) Need(scope string) error {
 // Reaches reports whether the key may administer an environment.
 func (k *APIKey) Reaches(env Key) bool { return k.Operator || k.Env == env }
 
-// Issue checks a request for a key and makes it, without its key and hash.
+// Issue checks a request for a key and makes it, for the store to give it a key and a hash.
 func (k *APIKey) Issue(in *model.KeyInput, now Millis) (*APIKey, error) {
 	var c Checker
 	issued := &APIKey{
@@ -67,7 +67,6 @@ func (k *APIKey) Issue(in *model.KeyInput, now Millis) (*APIKey, error) {
 		MaxPerSecond: c.Number("body.maxPerSecond", in.MaxPerSecond, 0, 1, 1_000_000),
 		ExpiresAt:    c.Instant("body.expiresAt", in.ExpiresAt),
 		CreatedBy:    k.Key,
-		CreatedAt:    now,
 	}
 	if in.Environment != "" {
 		issued.Env = c.ID("body.environment", EnvironmentID, in.Environment)

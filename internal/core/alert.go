@@ -28,6 +28,16 @@ type Event struct {
 	Run RunRef
 }
 
+// ReportHealth notes the event, if any, in a change of an endpoint's health.
+func (t *Turn) ReportHealth(e *Endpoint, health Health) {
+	switch {
+	case health.Failing && !e.Failing:
+		t.Events = append(t.Events, Event{Type: EndpointFailing, Env: e.Env, Endpoint: e.Key})
+	case e.Failing && !health.Failing:
+		t.Events = append(t.Events, Event{Type: EndpointRecovered, Env: e.Env, Endpoint: e.Key})
+	}
+}
+
 type alertData struct {
 	Count         int      `json:"count"`
 	EndpointIDs   []string `json:"endpointIds"`

@@ -69,12 +69,17 @@ func (t *Turn) Settle(s *Schedule, o *Occurrence, e *Endpoint, r *Result) {
 	if o.Attempt != r.Attempt || o.Holder <= HeldByReceiver {
 		return
 	}
-	if r.Status == http.StatusAccepted && e.AckTimeout != 0 {
+	if e.Awaits(r) {
 		o.Holder = HeldByReceiver
 		t.awaitAcknowledgement(s, o, e)
 		return
 	}
 	t.conclude(s, o, e, r)
+}
+
+// Awaits reports whether a result leaves its attempt waiting for an acknowledgement.
+func (e *Endpoint) Awaits(r *Result) bool {
+	return r.Status == http.StatusAccepted && e.AckTimeout != 0
 }
 
 // Acknowledge takes a receiver's word on long work. It may come before the 202 does, and more than once.

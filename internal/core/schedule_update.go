@@ -65,10 +65,14 @@ func (s *Schedule) Defines(d *Definition) bool {
 		(bytes.Equal(s.Data, d.Data) || bytes.Equal(Canonical(s.Data), Canonical(d.Data)))
 }
 
-// GiveUpName frees the name of a one-shot that runs its course, for a successor.
-func (t *Turn) GiveUpName(s *Schedule) {
-	s.Name = ""
-	t.amend(s)
+// Succeed hands the name, and any pause, of a one-shot that runs its course to its successor.
+func (t *Turn) Succeed(old, successor *Schedule) {
+	old.Name = ""
+	t.amend(old)
+	if old.Status == Paused {
+		successor.Status, successor.Pauses.Since = Paused, t.Now
+		t.requeue(successor)
+	}
 }
 
 func (s *Schedule) sameTiming(d *Definition) bool {

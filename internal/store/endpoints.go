@@ -68,9 +68,7 @@ func (tx *Tx) WriteEndpoint(before, after *core.Endpoint) {
 
 // SetHealth records what the dispatcher has found.
 func (tx *Tx) SetHealth(e *core.Endpoint, health core.Health) {
-	if e.Health == health {
-		return
-	}
+	tx.ReportHealth(e, health)
 	var retag tagChanges
 	before := endpointTags(e)
 	e.Health = health

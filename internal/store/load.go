@@ -110,20 +110,38 @@ func (tx *Tx) Current(s *core.Schedule) *core.Occurrence {
 	return o
 }
 
-// LoadWhole reads what a caller's change to each schedule needs: its data, the
-// occurrence shown with it and, in a write, every unfinished one.
+// LoadWhole is LoadData and LoadOpen for those of the schedules that are stored.
 func (tx *Tx) LoadWhole(list ...*core.Schedule) {
-	list = slices.DeleteFunc(slices.Clone(list), func(s *core.Schedule) bool { return s == nil || !s.Stored || tx.whole[s] })
+	list = slices.DeleteFunc(slices.Clone(list), func(s *core.Schedule) bool {
+		skip := s == nil || !s.Stored || tx.whole[s]
+		tx.whole[s] = true
+		return skip
+	})
+	tx.LoadData(list)
+	tx.LoadOpen(list)
+}
+
+// Relock loads again schedules that another transaction found, and returns those that still match.
+func (tx *Tx) Relock(found []*core.Schedule, match func(*core.Schedule) bool) []*core.Schedule {
+	refs := make([]core.Ref, len(found))
+	for i, s := range found {
+		refs[i] = s.Ref
+	}
+	tx.LoadSchedules(refs)
+	return slices.DeleteFunc(matching(refs, tx.Schedule, match), func(s *core.Schedule) bool { return s == nil })
+}
+
+// LoadOpen reads the occurrence shown with each schedule and, in a write, every
+// unfinished one, which a caller's change needs.
+func (tx *Tx) LoadOpen(list []*core.Schedule) {
 	var current []core.RunRef
 	var many [][]any
 	for _, s := range list {
-		tx.whole[s] = true
 		current = append(current, s.CurrentRef())
 		if s.History && tx.exclusive != NoLock && (s.Unfinished > 1 || !s.HasHead) {
 			many = append(many, []any{s.Key, listedOpen})
 		}
 	}
-	tx.LoadData(list)
 	tx.LoadOccurrences(current)
 	decode := occurrences.decoder(tx.conn, func(o *core.Occurrence) {
 		if tx.occurrences[o.RunRef] == nil {

@@ -19,8 +19,8 @@ const maxRaces = 20
 type Store struct {
 	Engine Engine
 	Clock  clock.Clock
-	// OnCommit, if set, hears how long each write took and how many occurrences it changed.
-	OnCommit func(took time.Duration, occurrences int)
+	// OnCommit, if set, hears how long each write took and what it changed.
+	OnCommit func(took time.Duration, changes *core.Changes)
 
 	keys   core.Keys
 	notify atomic.Pointer[func(Notice)]
@@ -56,8 +56,8 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	if s.OnCommit != nil && len(tx.Occurrences) > 0 {
-		s.OnCommit(time.Since(started), len(tx.Occurrences))
+	if s.OnCommit != nil {
+		s.OnCommit(time.Since(started), &tx.Changes)
 	}
 	if notify := s.notify.Load(); notify != nil && len(tx.wakes) > 0 {
 		(*notify)(Notice{Wakes: tx.wakes})

@@ -1,0 +1,162 @@
+package dispatch
+
+import (
+	"container/heap"
+	"slices"
+
+	"github.com/bide-dev/bide/internal/core"
+	"github.com/bide-dev/bide/internal/store"
+)
+
+const (
+	// roundSize bounds the claims of one transaction, and so how long other writes wait behind it.
+	roundSize = 512
+	// leastShare keeps a crowd of lanes from getting one claim each, at a query apiece.
+	leastShare = 8
+	// quickSlots is what a lane whose attempts end within quickTime may have of the reserve.
+	quickSlots = 32
+	quickTime  = core.Second
+)
+
+// board decides which lanes go next. Environments take turns, and so do the lanes of each.
+type board struct {
+	// capacity bounds the node's requests in flight.
+	capacity, inFlight int
+	lanes              map[core.Ref]*lane
+	timers             timers
+	tenants            map[core.Key]*tenant
+	line               []*tenant
+}
+
+type tenant struct {
+	env      core.Key
+	inFlight int
+	line     []*lane
+}
+
+func newBoard(capacity int) *board {
+	return &board{capacity: capacity, lanes: map[core.Ref]*lane{}, tenants: map[core.Key]*tenant{}}
+}
+
+func (b *board) tenant(env core.Key) *tenant {
+	t := b.tenants[env]
+	if t == nil {
+		t = &tenant{env: env}
+		b.tenants[env] = t
+	}
+	return t
+}
+
+func (b *board) wake(w store.Wake, now core.Millis) {
+	l := b.lanes[w.Lane]
+	if l == nil {
+		l = &lane{ref: w.Lane, head: core.Never, timerSlot: -1}
+		b.lanes[w.Lane] = l
+	}
+	l.wake(w.At)
+	b.place(l, now)
+}
+
+// occupy takes slots for a lane, or frees them.
+func (b *board) occupy(l *lane, n int) {
+	l.inFlight += n
+	b.tenant(l.ref.Env).inFlight += n
+	b.inFlight += n
+}
+
+// place puts a lane where its state says that it belongs.
+func (b *board) place(l *lane, now core.Millis) {
+	if l.inLine {
+		return
+	}
+	readyAt := l.readyAt(now)
+	l.timerAt = min(readyAt, l.restAt(now))
+	switch waits := readyAt > now && l.timerAt < core.Never; {
+	case waits && l.timerSlot >= 0:
+		heap.Fix(&b.timers, l.timerSlot)
+	case waits:
+		heap.Push(&b.timers, l)
+	case l.timerSlot >= 0:
+		heap.Remove(&b.timers, l.timerSlot)
+	}
+	if readyAt <= now {
+		t := b.tenant(l.ref.Env)
+		if len(t.line) == 0 {
+			b.line = append(b.line, t)
+		}
+		t.line, l.inLine = append(t.line, l), true
+	}
+}
+
+// expire lines up the lanes whose time has come, and returns those that are to be released.
+func (b *board) expire(now core.Millis) (released []core.Key) {
+	for len(b.timers) > 0 && b.timers[0].timerAt <= now {
+		l := heap.Pop(&b.timers).(*lane)
+		if l.restAt(now) <= now {
+			if l.hold != nil {
+				l.hold, released = nil, append(released, l.ref.Key)
+			}
+			if l.head == core.Never {
+				delete(b.lanes, l.ref)
+				continue
+			}
+		}
+		b.place(l, now)
+	}
+	return released
+}
+
+// nextTimer is when expire next has something to do.
+func (b *board) nextTimer() core.Millis {
+	if len(b.timers) == 0 {
+		return core.Never
+	}
+	return b.timers[0].timerAt
+}
+
+// pick takes lanes out of line for one round, each with a limit. The caller places them again.
+func (b *board) pick(now core.Millis) (picks []*pick) {
+	budget, used := roundSize, b.inFlight
+	tenantShare := max(roundSize/max(len(b.line), 1), leastShare)
+	turns := 0
+	for ; turns < len(b.line) && budget > 0; turns++ {
+		t := b.line[turns]
+		left, held, share := tenantShare, t.inFlight, max(tenantShare/len(t.line), leastShare)
+		for waiting := len(t.line); waiting > 0 && left > 0 && (used < b.capacity || t.env == 0); waiting-- {
+			l := t.line[0]
+			t.line = t.line[1:]
+			n := share
+			if l.ref != store.DeadlineLane {
+				room, _ := l.room(now)
+				slots := b.slotsFor(l, used, held, now)
+				if slots <= 0 {
+					t.line = append(t.line, l)
+					continue
+				}
+				n = min(n, slots, room)
+				used, held = used+n, held+n
+			}
+			left, budget, l.inLine = left-n, budget-n, false
+			picks = append(picks, &pick{lane: l, limit: n})
+		}
+	}
+	served := slices.DeleteFunc(slices.Clone(b.line[:turns]), func(t *tenant) bool { return len(t.line) == 0 })
+	b.line = append(b.line[turns:], served...)
+	return picks
+}
+
+// slotsFor is how many more of the node's slots a lane may take. Half of them
+// are open to all, though a lane stops when it has as many as are left. The
+// other half is a reserve that endpoints that hang cannot drain: it gives each
+// lane one slot, or a few if its attempts are quick, and keeps its last part
+// from an environment that has many already.
+func (b *board) slotsFor(l *lane, used, tenantHas int, now core.Millis) int {
+	reserved := 1
+	if l.hold != nil && now-l.quickAt < quickTime {
+		reserved = quickSlots
+	} else if used >= b.capacity*3/4 && tenantHas >= b.capacity/16 {
+		reserved = 0
+	}
+	open := (b.capacity/2 - used - l.inFlight + 1) / 2
+	return min(max(open, reserved-l.inFlight), b.capacity-used)
+}

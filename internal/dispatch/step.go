@@ -1,0 +1,108 @@
+package dispatch
+
+import (
+	"context"
+
+	"github.com/bide-dev/bide/internal/core"
+	"github.com/bide-dev/bide/internal/store"
+)
+
+// step runs one round if there is anything to do.
+func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
+	ctx := context.Background()
+	if d.rescan {
+		if err := d.survey(ctx); err != nil {
+			return false, err
+		}
+		d.rescan = false
+	}
+	r, now := &d.next, d.Store.Clock.Millis()
+	if r.picks = nil; !stopping {
+		r.released = append(r.released, d.board.expire(now)...)
+		r.picks = d.board.pick(now)
+	}
+	if len(r.results)+len(r.picks)+len(r.released) == 0 {
+		return false, nil
+	}
+	err = d.Store.Write(ctx, r.run)
+	now = d.Store.Clock.Millis()
+	if err == nil {
+		for _, res := range r.results {
+			delete(d.unsettled, attemptRef{res.Run.Schedule, res.Attempt})
+		}
+		clear(r.results)
+		r.results, r.released = r.results[:0], nil
+	}
+	for _, p := range r.picks {
+		if err == nil {
+			d.launch(p, now)
+		}
+		d.board.place(p.lane, now)
+	}
+	return true, err
+}
+
+// survey learns from the store what no wake may have told: which lanes have
+// work, and which attempts in flight nobody is waiting for.
+func (d *Dispatcher) survey(ctx context.Context) error {
+	var unattended []*core.Occurrence
+	if err := d.Store.Write(ctx, func(tx *store.Tx) error {
+		tx.Cluster().Node() // Waits for a commit of this node's whose outcome it never heard.
+		unattended = tx.Unattended()
+		return nil
+	}); err != nil {
+		return err
+	}
+	var heads []store.Wake
+	if err := d.Store.Read(ctx, func(tx *store.Tx) error { heads = tx.Heads(); return nil }); err != nil {
+		return err
+	}
+	now := d.Store.Clock.Millis()
+	for _, o := range unattended {
+		ref := attemptRef{o.Schedule, o.Attempt}
+		if _, ours := d.unsettled[ref]; !ours {
+			d.unsettled[ref] = struct{}{}
+			d.next.results = append(d.next.results, result{Result: o.CutOff(now)})
+		}
+	}
+	for _, head := range append(heads, store.Wake{Lane: store.DeadlineLane, At: 1}) {
+		d.board.wake(head, now)
+		d.board.wake(store.Wake{Lane: head.Lane, At: core.Never}, now)
+	}
+	return nil
+}
+
+// launch brings a lane up to date with a round that has committed, and sends what that claimed.
+func (d *Dispatcher) launch(p *pick, now core.Millis) {
+	l := p.lane
+	if l.hold = p.hold; l.hold == nil {
+		// Its holder hears every wake too.
+		l.head, l.notBefore = core.Never, now+askAgain
+		return
+	}
+	l.head, l.after, l.usedAt = p.peek.Next, p.peek.Last, now
+	if len(p.parcels) == 0 {
+		return
+	}
+	e := l.endpoint
+	if l.route == nil || l.route.version != e.Version || now >= l.route.until {
+		l.route = d.Courier.route(e, now)
+	}
+	d.board.occupy(l, len(p.parcels))
+	l.breaker.started(now)
+	if l.pacer.started(e.MaxPerSecond, len(p.parcels), now); e.MaxPerSecond != 0 {
+		d.pacedUntil = now + window
+	}
+	for _, parcel := range p.parcels {
+		d.unsettled[attemptRef{parcel.occurrence.Schedule, parcel.occurrence.Attempt}] = struct{}{}
+		go d.send(l, l.route, parcel)
+	}
+}
+
+func (d *Dispatcher) send(l *lane, r *route, p parcel) {
+	res := d.Courier.send(r, p)
+	if d.cutting.Load() && res.Status == 0 {
+		res.Excused = true
+	}
+	d.post(func(in *inbox) { in.results = append(in.results, result{res, l}) })
+}

@@ -1,0 +1,133 @@
+package service
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/bide-dev/bide/internal/core"
+	"github.com/bide-dev/bide/model"
+)
+
+func (s *Service) createSchedule(r *request, in *model.ScheduleInput) (*model.ScheduleResult, error) {
+	c := s.newCreation(r, in)
+	if r.IdempotencyKey != nil {
+		c.expectReceipt(*r.IdempotencyKey, trimBody(r.Body))
+	}
+	return s.commitOne(r, c)
+}
+
+func (s *Service) putSchedule(r *request, in *model.ScheduleInput) (*model.ScheduleResult, error) {
+	var check core.Checker
+	if check.Name("path.name", r.Param); check.Err != nil {
+		return nil, check.Err
+	}
+	if in.Name != "" && in.Name != r.Param {
+		return nil, core.Invalid("body.name", "must be the name in the path, or be left out")
+	}
+	in.Name = check.Required("path.name", r.Param)
+	c := s.newCreation(r, in)
+	check.Note(c.refusal)
+	c.refusal, c.put, c.ifMatch = check.Err, true, r.ifMatch
+	return s.commitOne(r, c)
+}
+
+func (s *Service) commitOne(r *request, c *creation) (*model.ScheduleResult, error) {
+	if c.refusal != nil && !c.keyed {
+		return nil, c.refusal
+	}
+	if err := s.creates.Do([]*creation{c}); err != nil {
+		return nil, err
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	r.reply.Status, r.reply.Version, r.reply.Replayed = c.status(), c.schedule.Version, c.replayed
+	return c.view(), nil
+}
+
+// rawBatch leaves its items unread, so that each is refused alone.
+type rawBatch struct {
+	Items  []jsontext.Value `json:"items"`
+	Upsert bool             `json:"upsert"`
+}
+
+func decodeBatch(r *request, in *rawBatch) error {
+	err := decodeBody(r.Body, in)
+	// A name given twice inside an item is that item's fault, and no other's.
+	if refusal := core.AsRefusal(err); refusal != nil && strings.HasPrefix(refusal.Errors[0].Location, "body.items.") {
+		err = decodeBody(r.Body, in, jsontext.AllowDuplicateNames(true))
+	}
+	if err == nil && (len(in.Items) == 0 || len(in.Items) > core.MaxBatchItems) {
+		return core.Invalid("body.items", "must hold from 1 to %d items", core.MaxBatchItems)
+	}
+	return err
+}
+
+func (s *Service) batchSchedules(r *request, in *rawBatch) (*model.BatchResults, error) {
+	creations := make([]*creation, len(in.Items))
+	for i, raw := range in.Items {
+		creations[i] = s.batchItem(r, raw, in.Upsert)
+	}
+	if err := s.creates.Do(creations); err != nil {
+		return nil, err
+	}
+	out := &model.BatchResults{Results: make([]model.BatchResult, len(creations))}
+	for i, c := range creations {
+		if c.err != nil {
+			problem := s.Refusal(c.err, r.RequestID)
+			out.Results[i] = model.BatchResult{Status: problem.Status, Error: problem}
+			continue
+		}
+		view := c.view()
+		out.Results[i] = model.BatchResult{Status: c.status(), Schedule: &view.Schedule, Occurrence: &view.Occurrence, Replayed: c.replayed}
+	}
+	return out, nil
+}
+
+func (s *Service) batchItem(r *request, raw []byte, upsert bool) *creation {
+	var item struct {
+		model.ScheduleInput
+		IdempotencyKey *string `json:"idempotencyKey"`
+	}
+	if err := decodeBody(raw, &item); err != nil {
+		return &creation{refusal: err}
+	}
+	c := s.newCreation(r, &item.ScheduleInput)
+	c.put = upsert && item.Name != ""
+	if item.IdempotencyKey != nil {
+		if err := core.CheckIdempotencyKey("body.idempotencyKey", *item.IdempotencyKey); err != nil {
+			return &creation{refusal: err}
+		}
+		c.expectReceipt(*item.IdempotencyKey, withoutMember(raw, "idempotencyKey"))
+	}
+	return c
+}
+
+// withoutMember cuts a member out of a valid JSON object.
+func withoutMember(object []byte, name string) []byte {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), encoding)
+	_, err := decoder.ReadToken()
+	for first := true; err == nil && decoder.PeekKind() == '"'; first = false {
+		start := decoder.InputOffset()
+		key, _ := decoder.ReadToken()
+		found := key.String() == name
+		if err = decoder.SkipValue(); found {
+			rest := bytes.TrimSpace(object[decoder.InputOffset():])
+			if first {
+				rest = bytes.TrimPrefix(rest, []byte(","))
+			}
+			return append(object[:start:start], rest...)
+		}
+	}
+	return object
+}
+
+func (c *creation) status() int {
+	if c.existed {
+		return http.StatusOK
+	}
+	return http.StatusCreated
+}
