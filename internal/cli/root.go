@@ -23,6 +23,8 @@ func rootCommand() *cli.Command {
 		Name:  "bide",
 		Usage: "Call a URL later, once or on a schedule",
 		Commands: []*cli.Command{
+			serveCommand(),
+			devCommand(),
 			inboxCommand(),
 		},
 	}

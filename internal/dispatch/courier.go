@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"encoding/binary"
+	"net/http"
 	"time"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -89,8 +90,12 @@ func (c *Courier) send(r *route, p parcel) core.Result {
 
 // Test sends an endpoint one signed envelope that belongs to no schedule, under the given key.
 func (c *Courier) Test(e *core.Endpoint, key core.Key, now core.Millis) *core.Attempt {
-	r := c.route(e, now)
-	r.acks = false
+	// Only an envelope tells a receiver that there is nothing to run, and only a body can carry one.
+	probed := *e
+	if probed.BodyMode, probed.AckTimeout = "envelope", 0; e.Method == http.MethodGet {
+		probed.Method = http.MethodPost
+	}
+	r := c.route(&probed, now)
 	o := &core.Occurrence{RunRef: core.RunRef{Env: e.Env, Slot: key, Schedule: key}, PlannedFor: now, Attempt: key, Attempts: 1, Excused: true}
 	result := c.send(r, parcel{schedule: &core.Schedule{Spec: core.Spec{Alert: core.EndpointTest}}, occurrence: o})
 	return &core.Attempt{Report: result.Report, Run: o.RunRef, Key: key, Endpoint: e.Key, Number: 1, StartedAt: now, Lateness: -1}

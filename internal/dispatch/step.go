@@ -9,7 +9,7 @@ import (
 
 // step runs one round if there is anything to do.
 func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
-	ctx := context.Background()
+	ctx := store.Urgent(context.Background())
 	if d.rescan {
 		if err := d.survey(ctx); err != nil {
 			return false, err

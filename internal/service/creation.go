@@ -37,7 +37,7 @@ type shown struct {
 }
 
 func show(tx *store.Tx, s *core.Schedule, o *core.Occurrence) shown {
-	return shown{s, o, tx.EndpointOf(o), tx.Now}
+	return shown{s, o, tx.GlanceAt(o), tx.Now}
 }
 
 func (s shown) view() *model.ScheduleResult {

@@ -18,7 +18,7 @@ func (r *request) occurrence(tx *store.Tx) (*core.Schedule, *core.Occurrence, er
 func viewOccurrence(tx *store.Tx, o *core.Occurrence) model.Occurrence {
 	var endpoint *core.Endpoint
 	if o.NextAt != 0 {
-		endpoint = tx.EndpointOf(o)
+		endpoint = tx.GlanceAt(o)
 	}
 	return o.View(tx.Schedule(o.Owner()), endpoint, tx.Now)
 }

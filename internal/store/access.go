@@ -17,7 +17,7 @@ const (
 
 // Setting returns a value, or nil. A write locks it.
 func (tx *Tx) Setting(id Setting) []byte {
-	if row := settings.one(tx.conn, tx.exclusive, core.Key(id)); row != nil {
+	if row := settings.one(tx.conn, tx.lock(Exclusive), core.Key(id)); row != nil {
 		return row.value
 	}
 	return nil
@@ -39,7 +39,7 @@ func (tx *Tx) Environment(key core.Key) *core.Environment {
 
 // LockEnvironment returns an environment that is about to be changed, or nil.
 func (tx *Tx) LockEnvironment(key core.Key) *core.Environment {
-	return environments.one(tx.conn, tx.exclusive, key)
+	return environments.one(tx.conn, tx.lock(Exclusive), key)
 }
 
 // OldestEnvironment returns the one that the first start made, or nil.
@@ -61,7 +61,7 @@ func (tx *Tx) AddEnvironment(e *core.Environment) { environments.insert(tx.conn,
 func (tx *Tx) UpdateEnvironment(e *core.Environment) { environments.update(tx.conn, e) }
 
 // APIKey returns a key, or nil. A write locks it.
-func (tx *Tx) APIKey(key core.Key) *core.APIKey { return apiKeys.one(tx.conn, tx.exclusive, key) }
+func (tx *Tx) APIKey(key core.Key) *core.APIKey { return apiKeys.one(tx.conn, tx.lock(Exclusive), key) }
 
 // APIKeyByHash returns the key whose token has a hash, or nil.
 func (tx *Tx) APIKeyByHash(hash []byte) *core.APIKey {

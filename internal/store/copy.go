@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/bide-dev/bide/internal/core"
 )
@@ -13,11 +14,8 @@ import (
 // copied lists every table but receipts. The settings go last: until they are there, no server takes the copy for whole.
 var copied = []*Table{
 	environments.Table, apiKeys.Table, endpoints.Table, schedules.Table, payloads.Table,
-	occurrences.Table, attempts.Table, tags.Table, receiptRows, settings.Table,
+	occurrences.Table, attempts.Table, tags.Table, ReceiptRows, settings.Table,
 }
-
-// receiptRows names the columns that receipts have in every engine.
-var receiptRows = &Table{Name: "receipts", Columns: []Column{{"key", Blob}, {"request", Blob}, {"resource", Integer}, {"expires", Integer}}}
 
 // Count is the number of rows in a table.
 type Count struct {
@@ -29,6 +27,9 @@ type Count struct {
 // progress hears how many rows are done, and of how many.
 func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)) (counts []Count, err error) {
 	now := from.Clock.Millis()
+	// With a deadline of its own, the one long read escapes the engine's usual one.
+	ctx, cancel := context.WithTimeout(ctx, 7*24*time.Hour)
+	defer cancel()
 	if err := to.Read(ctx, func(tx *Tx) error {
 		if tx.OldestEnvironment() != nil {
 			return errors.New("the destination is not empty; copy into a new folder or database")
@@ -60,7 +61,7 @@ func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)
 }
 
 func liveRows(t *Table, now core.Millis) string {
-	if t == receiptRows {
+	if t == ReceiptRows {
 		return fmt.Sprintf("FROM receipts WHERE expires > %d", now)
 	}
 	return "FROM " + t.Name
@@ -71,14 +72,14 @@ func (tx *Tx) copyTable(ctx context.Context, to *Store, t *Table, now core.Milli
 	var chunk []Value
 	size := 0
 	write := func() {
-		if err := to.Engine.Write(ctx, func(c Conn) error { insertCopies(c, t, chunk, now); return nil }); err != nil {
+		if err := to.Engine.Write(ctx, func(c Conn) error { insertCopies(c, t, chunk); return nil }); err != nil {
 			tx.conn.Fail(err)
 		}
 		progress(len(chunk) / len(t.Columns))
 		chunk, size = nil, 0
 	}
 	sql := "SELECT " + strings.Join(Names(t.Columns), ", ") + " " + liveRows(t, now)
-	if t == receiptRows {
+	if t == ReceiptRows {
 		sql += " ORDER BY expires"
 	}
 	tx.query(func(row []Value) {
@@ -100,8 +101,8 @@ func (tx *Tx) copyTable(ctx context.Context, to *Store, t *Table, now core.Milli
 	})
 }
 
-func insertCopies(c Conn, t *Table, rows []Value, now core.Millis) {
-	if t != receiptRows {
+func insertCopies(c Conn, t *Table, rows []Value) {
+	if t != ReceiptRows {
 		c.Insert(t, rows)
 		return
 	}
@@ -109,10 +110,5 @@ func insertCopies(c Conn, t *Table, rows []Value, now core.Millis) {
 	for ; len(rows) > 0; rows = rows[len(t.Columns):] {
 		receipts = append(receipts, ReceiptFrom(rows))
 	}
-	c.AddReceipts(receipts, now)
-}
-
-// ReceiptFrom reads a row of key, request, resource and expires.
-func ReceiptFrom(row []Value) core.Receipt {
-	return core.Receipt{Key: core.Digest(row[0].Bytes), Request: core.Digest(row[1].Bytes), Resource: row[2].key(), Expires: row[3].Int}
+	c.AddReceipts(receipts)
 }

@@ -5,7 +5,7 @@ import "github.com/bide-dev/bide/internal/core"
 // LoadEndpoints reads endpoints in one step, for Endpoint to return. A write
 // keeps them from being changed or deleted until it commits.
 func (tx *Tx) LoadEndpoints(refs []core.Ref) {
-	endpoints.fetch(tx.conn, missingKeys(tx.endpoints, refs), tx.share, func(e *core.Endpoint) { tx.endpoints[e.Ref] = e })
+	endpoints.fetch(tx.conn, missingKeys(tx.endpoints, refs), tx.lock(Share), func(e *core.Endpoint) { tx.endpoints[e.Ref] = e })
 }
 
 // Endpoint returns an endpoint, or nil.
@@ -22,9 +22,20 @@ func (tx *Tx) EndpointOf(o *core.Occurrence) *core.Endpoint {
 	return tx.Endpoint(core.Ref{Env: o.Env, Key: o.Endpoint})
 }
 
+// GlanceAt is EndpointOf for a view, which needs no lock.
+func (tx *Tx) GlanceAt(o *core.Occurrence) *core.Endpoint {
+	if e, ok := tx.endpoints[core.Ref{Env: o.Env, Key: o.Endpoint}]; ok {
+		return e
+	}
+	if !tx.write {
+		return tx.EndpointOf(o)
+	}
+	return endpoints.one(tx.conn, NoLock, o.Env, o.Endpoint)
+}
+
 // LockEndpoint returns an endpoint that is about to be changed, or nil.
 func (tx *Tx) LockEndpoint(ref core.Ref) *core.Endpoint {
-	return endpoints.one(tx.conn, tx.exclusive, ref.Env, ref.Key)
+	return endpoints.one(tx.conn, tx.lock(Sole), ref.Env, ref.Key)
 }
 
 // EndpointNamed returns the key of the endpoint with a name, or 0.

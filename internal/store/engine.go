@@ -33,6 +33,14 @@ type Engine interface {
 	Close() error
 }
 
+type urgentKey struct{}
+
+// Urgent marks a transaction that must not wait behind callers' for a connection.
+func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
+
+// IsUrgent reads that mark.
+func IsUrgent(ctx context.Context) bool { return ctx.Value(urgentKey{}) != nil }
+
 // Conn is an open transaction. Its first failure sticks: later calls do
 // nothing, and Read or Write returns it, whatever fn made of the missing rows.
 // A row is valid until the function that receives it returns, which must not use the Conn.
@@ -60,7 +68,7 @@ type Receipts interface {
 	// FindReceipts reports those of the keys that have a receipt that outlives now.
 	FindReceipts(keys []core.Digest, now core.Millis, each func(core.Receipt))
 	// AddReceipts fails with ErrRace if another transaction has added a live receipt for one of the keys.
-	AddReceipts(receipts []core.Receipt, now core.Millis)
+	AddReceipts(receipts []core.Receipt)
 	// ExpireReceipts removes up to limit old receipts, and says how many.
 	ExpireReceipts(now core.Millis, limit int) int
 }
@@ -104,9 +112,12 @@ type Lock int
 // The locks. An engine with a single writer needs none.
 const (
 	NoLock Lock = iota
-	// Share keeps the rows from being changed by a caller or deleted.
-	Share
+	// Exclusive keeps other writers from the rows.
 	Exclusive
+	// Share and Sole are for rows that many transactions rely on and few change.
+	// Sole waits for those that have Share, and those that come later wait for it.
+	Share
+	Sole
 )
 
 // Table describes a table, or some of its columns. Its first Keys columns are integers that find a row.

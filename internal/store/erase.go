@@ -18,8 +18,8 @@ func (tx *Tx) Erase(s *core.Schedule) (done bool) {
 }
 
 // Purge removes a step of an environment's occurrences that finished before an
-// instant, and the schedules that this leaves with none. It says how many it looked at.
-func (tx *Tx) Purge(env core.Key, before core.Millis) int {
+// instant, and the schedules that this leaves with none. It says whether there may be more.
+func (tx *Tx) Purge(env core.Key, before core.Millis) (more bool) {
 	var candidates, runs []core.RunRef
 	tx.query(func(row []Value) {
 		candidates = append(candidates, core.RunRef{Env: env, Slot: row[0].key(), Schedule: row[1].key()})
@@ -31,7 +31,7 @@ func (tx *Tx) Purge(env core.Key, before core.Millis) int {
 		}
 	}
 	tx.removeRuns(runs)
-	return len(candidates)
+	return len(candidates) == Step
 }
 
 // Overdue lists the environments that have something for Purge.
@@ -41,8 +41,8 @@ func (tx *Tx) Overdue(before core.Millis) (envs []core.Key) {
 	return envs
 }
 
-// ExpireReceipts removes a step of old receipts, and says how many.
-func (tx *Tx) ExpireReceipts() int { return tx.conn.ExpireReceipts(tx.Now, 4*Step) }
+// ExpireReceipts removes a step of old receipts, and says whether there may be more.
+func (tx *Tx) ExpireReceipts() (more bool) { return tx.conn.ExpireReceipts(tx.Now, 4*Step) == 4*Step }
 
 // removeRuns removes finished occurrences of locked schedules, with their attempts.
 func (tx *Tx) removeRuns(runs []core.RunRef) {

@@ -30,7 +30,7 @@ func (tx *Tx) LoadSchedules(refs []core.Ref) {
 	if len(tx.schedules) == 0 {
 		tx.schedules = make(map[core.Ref]*core.Schedule, len(refs))
 	}
-	schedules.fetch(tx.conn, missingKeys(tx.schedules, refs), tx.exclusive, func(s *core.Schedule) {
+	schedules.fetch(tx.conn, missingKeys(tx.schedules, refs), tx.lock(Exclusive), func(s *core.Schedule) {
 		s.Stored, tx.schedules[s.Ref] = true, s
 		if source := scheduleTags(s); !source.empty() {
 			tx.tagged[s] = source
@@ -138,7 +138,7 @@ func (tx *Tx) LoadOpen(list []*core.Schedule) {
 	var many [][]any
 	for _, s := range list {
 		current = append(current, s.CurrentRef())
-		if s.History && tx.exclusive != NoLock && (s.Unfinished > 1 || !s.HasHead) {
+		if s.History && tx.write && (s.Unfinished > 1 || !s.HasHead) {
 			many = append(many, []any{s.Key, listedOpen})
 		}
 	}

@@ -77,9 +77,8 @@ func (s *Store) Join(ctx context.Context, name string, notify func(Notice)) (lea
 // locks a schedule before it reads any of its occurrences.
 type Tx struct {
 	core.Turn
-	conn Conn
-	// exclusive and share are the locks to take, which in a read are none.
-	exclusive, share Lock
+	conn  Conn
+	write bool
 
 	schedules   map[core.Ref]*core.Schedule
 	occurrences map[core.RunRef]*core.Occurrence
@@ -94,37 +93,24 @@ type Tx struct {
 }
 
 func (s *Store) begin(c Conn, write bool) *Tx {
-	tx := &Tx{
-		Turn: core.Turn{Now: s.Clock.Millis(), Keys: &s.keys}, conn: c,
+	return &Tx{
+		Turn: core.Turn{Now: s.Clock.Millis(), Keys: &s.keys}, conn: c, write: write,
 		schedules: map[core.Ref]*core.Schedule{}, occurrences: map[core.RunRef]*core.Occurrence{},
 		endpoints: map[core.Ref]*core.Endpoint{}, whole: map[*core.Schedule]bool{},
 		tagged: map[*core.Schedule]tagSource{}, wakeOf: map[core.Ref]int{},
 	}
-	if write {
-		tx.exclusive, tx.share = Exclusive, Share
+}
+
+// lock is the lock to take, which in a read is none.
+func (tx *Tx) lock(wanted Lock) Lock {
+	if !tx.write {
+		return NoLock
 	}
-	return tx
+	return wanted
 }
 
 // Cluster is the transaction's view of the other nodes.
 func (tx *Tx) Cluster() Cluster { return tx.conn }
-
-// FindReceipts returns the live receipts of those keys that have one.
-func (tx *Tx) FindReceipts(keys []core.Digest) map[core.Digest]core.Receipt {
-	found := make(map[core.Digest]core.Receipt, len(keys))
-	if len(keys) > 0 {
-		tx.conn.FindReceipts(keys, tx.Now, func(r core.Receipt) { found[r.Key] = r })
-	}
-	return found
-}
-
-// AddReceipts commits receipts with the resources that they stand for. Written
-// afterwards, a crash in between would let a retry create a second one.
-func (tx *Tx) AddReceipts(receipts ...core.Receipt) {
-	if len(receipts) > 0 {
-		tx.conn.AddReceipts(receipts, tx.Now)
-	}
-}
 
 // Stir has a lane look again at its endpoint and its free slots.
 func (tx *Tx) Stir(lane core.Ref) { tx.wakes = append(tx.wakes, Wake{lane, core.Never}) }

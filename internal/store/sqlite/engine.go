@@ -21,8 +21,11 @@ import (
 	"github.com/bide-dev/bide/internal/store"
 )
 
-// File is the database's name in its folder.
-const File = "bide.db"
+// The store's files in its folder.
+const (
+	File     = "bide.db"
+	LockFile = "bide.lock"
+)
 
 const readers = 4
 
@@ -53,7 +56,7 @@ func Lock(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "bide.lock"))
+	lock := flock.New(filepath.Join(dir, LockFile))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		err = fmt.Errorf("%s: %w", dir, ErrInUse)
@@ -109,8 +112,13 @@ func (e *Engine) connect(path string, pragmas ...string) (*conn, error) {
 	return &conn{handle: h, engine: e, shaped: map[shape]*statement{}}, nil
 }
 
-func openSQL(path, query string) (*sql.DB, error) {
-	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+query)
+// using opens a database through database/sql, for work that is done once.
+func using(path, query string, fn func(*sql.DB) error) error {
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+query)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(db), db.Close())
 }
 
 func migrate(ctx context.Context, path string) error {
@@ -122,11 +130,9 @@ func migrate(ctx context.Context, path string) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	db, err := openSQL(path, "_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)")
-	if err != nil {
-		return err
-	}
-	return errors.Join(store.Migrate(ctx, db, goose.DialectSQLite3, migrations), db.Close())
+	return using(path, "_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)", func(db *sql.DB) error {
+		return store.Migrate(ctx, db, goose.DialectSQLite3, migrations)
+	})
 }
 
 // Read implements store.Engine.

@@ -24,9 +24,7 @@ const (
 )
 
 var (
-	receiptLog = &store.Table{Name: "receipts", Keys: 1, Columns: []store.Column{
-		{Name: "seq"}, {Name: "key", Type: store.Blob}, {Name: "request", Type: store.Blob}, {Name: "resource"}, {Name: "expires"},
-	}}
+	receiptLog    = &store.Table{Name: "receipts", Keys: 1, Columns: append([]store.Column{{Name: "seq"}}, store.ReceiptRows.Columns...)}
 	receiptBlocks = &store.Table{Name: "receipt_blocks", Keys: 1, Columns: []store.Column{{Name: "id"}, {Name: "entries", Type: store.Blob}}}
 )
 
@@ -162,13 +160,12 @@ func (c *conn) candidates(r *run, key *core.Digest) (seqs []store.Value) {
 	return seqs
 }
 
-func (c *conn) AddReceipts(receipts []core.Receipt, _ core.Millis) {
+func (c *conn) AddReceipts(receipts []core.Receipt) {
 	x := &c.engine.receipts
 	rows := make([]store.Value, 0, len(receiptLog.Columns)*len(receipts))
 	for i := range receipts {
 		r := &receipts[i]
-		rows = append(rows, store.Value{Int: x.next}, store.Value{Bytes: r.Key[:]}, store.Value{Bytes: r.Request[:]},
-			store.Value{Int: int64(r.Resource)}, store.Value{Int: r.Expires})
+		rows = store.AppendReceipt(append(rows, store.Value{Int: x.next}), r)
 		x.add(&r.Key, x.next)
 	}
 	c.Insert(receiptLog, rows)

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/bide-dev/bide/internal/server"
+)
+
+// variable names a flag's BIDE_* variable.
+func variable(flag string) cli.ValueSourceChain {
+	return cli.EnvVars("BIDE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_")))
+}
+
+func textFlag(name, value, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Value: value, Usage: usage, Sources: variable(name)}
+}
+
+func dataFlag() cli.Flag { return textFlag("data", server.DefaultData, "the data folder, `DIR`") }
+
+func databaseFlag() cli.Flag {
+	return textFlag("database", "", "use the PostgreSQL at `URL` instead of the embedded store")
+}
+
+// serverFlags are those that `bide serve` and `bide dev` share.
+func serverFlags() []cli.Flag {
+	return []cli.Flag{
+		textFlag("listen", server.DefaultListen, "serve on `ADDR`"),
+		textFlag("allow-destinations", "", "call these too, besides public HTTPS: a `LIST` of ranges, host names, *.suffix or private"),
+		textFlag("public-url", "", "the `URL` at which receivers reach this server to acknowledge long work"),
+		textFlag("proxy", "", "send callbacks through the proxy at `URL`"),
+		&cli.DurationFlag{Name: "retention", Value: server.DefaultRetention, Usage: "keep finished work this long", Sources: variable("retention")},
+		&cli.BoolFlag{Name: "no-dispatch", Usage: "serve the API, but send and remove nothing", Sources: variable("no-dispatch")},
+		&cli.IntFlag{Name: "max-in-flight", Usage: "have at most `N` callbacks on the wire", DefaultText: "8192", Sources: variable("max-in-flight")},
+		textFlag("tls-cert", "", "serve HTTPS with the certificate in `FILE`"),
+		textFlag("tls-key", "", "and its key in `FILE`"),
+		textFlag("metrics-listen", "", "serve /metrics without a key on `ADDR`"),
+		textFlag("log-level", "info", "log from `LEVEL` up: debug, info, warn or error"),
+		textFlag("log-format", "text", "log in this `FORMAT`: text or json"),
+	}
+}
+
+func serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "serve",
+		Usage: "Run the scheduler",
+		Description: "Secrets come from variables, or from the files that their _FILE forms name:\n" +
+			"BIDE_MASTER_KEY encrypts signing secrets; without it the embedded store generates DIR/master.key.\n" +
+			"BIDE_BOOTSTRAP_KEY is the first admin key; without it the first start writes DIR/admin.key.",
+		Flags: append([]cli.Flag{dataFlag(), databaseFlag()}, serverFlags()...),
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			config, err := serverConfig(cmd)
+			if err != nil {
+				return err
+			}
+			if config.Data == "" {
+				return errors.New("--data must name a folder")
+			}
+			config.Database = cmd.String("database")
+			return runServer(ctx, config, func(s *server.Server) error {
+				config.Log.Info("listening", "url", s.URL, "version", server.BuildVersion(), "dispatch", !config.NoDispatch)
+				return nil
+			})
+		},
+	}
+}
+
+// runServer runs a server until ctx ends, and calls started once it listens.
+func runServer(ctx context.Context, config server.Config, started func(*server.Server) error) error {
+	s, err := server.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	if err = started(s); err == nil {
+		<-ctx.Done()
+		config.Log.Info("stopping; attempts in flight have up to 25 s")
+	}
+	return errors.Join(err, s.Stop())
+}
+
+func serverConfig(cmd *cli.Command) (server.Config, error) {
+	config := server.Config{
+		Location: server.Location{Data: cmd.String("data")}, Listen: cmd.String("listen"), MetricsListen: cmd.String("metrics-listen"),
+		AllowDestinations: []string{cmd.String("allow-destinations")}, PublicURL: cmd.String("public-url"), Proxy: cmd.String("proxy"),
+		Retention: cmd.Duration("retention"), NoDispatch: cmd.Bool("no-dispatch"), MaxInFlight: cmd.Int("max-in-flight"),
+		TLSCert: cmd.String("tls-cert"), TLSKey: cmd.String("tls-key"),
+	}
+	if cmd.Args().Present() {
+		return config, fmt.Errorf("`bide %s` takes only flags; see --help", cmd.Name)
+	}
+	var logErr, masterErr, bootstrapErr error
+	config.Log, logErr = newLogger(cmd)
+	config.MasterKey, masterErr = secretVariable("BIDE_MASTER_KEY")
+	config.BootstrapKey, bootstrapErr = secretVariable("BIDE_BOOTSTRAP_KEY")
+	return config, errors.Join(logErr, masterErr, bootstrapErr)
+}
+
+// secretVariable reads a variable or, if its _FILE form is set, that file.
+func secretVariable(name string) (string, error) {
+	path := os.Getenv(name + "_FILE")
+	if path == "" {
+		return os.Getenv(name), nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("reading %s_FILE: %w", name, err)
+	}
+	return strings.TrimSpace(string(text)), nil
+}
+
+func newLogger(cmd *cli.Command) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(cmd.String("log-level"))) != nil {
+		return nil, errors.New("--log-level must be debug, info, warn or error")
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch cmd.String("log-format") {
+	case "text":
+		return slog.New(slog.NewTextHandler(cmd.Root().ErrWriter, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(cmd.Root().ErrWriter, options)), nil
+	}
+	return nil, errors.New("--log-format must be text or json")
+}
