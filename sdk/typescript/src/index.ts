@@ -1,3 +1,7 @@
+export { BideClient } from "./client/client.js";
+export { BideError, type ErrorCode } from "./client/error.js";
+export type { ClientOptions } from "./client/transport.js";
+export type * from "./client/types.js";
 export { SetupError } from "./errors.js";
 export { parseJson, RawJson, stringifyJson } from "./json.js";
 export type { Callback, Envelope } from "./receiver/delivery.js";

@@ -28,7 +28,7 @@ export interface InboxOptions<Data = unknown, Tx = unknown, Done = unknown> {
   maxTries?: number;
   /** The wait after a first failure. It doubles each time, up to an hour. Default 1,000. */
   retryDelayMs?: number;
-  /** How long a process may be silent before its runs count as cut off. Default 15,000. */
+  /** How long a process may be silent before its runs count as cut off. Default 10,000. */
   leaseMs?: number;
   /** How long the key of a run that succeeded is remembered. Default 30. */
   keepDays?: number;
@@ -67,7 +67,7 @@ export function settingsOf(options: InboxOptions): Settings {
     concurrency = 8,
     maxTries = 10,
     retryDelayMs = 1000,
-    leaseMs = 15_000,
+    leaseMs = 10_000,
     keepDays = 30,
     maxBodyBytes = 1 << 20,
     table = "bide_callbacks",

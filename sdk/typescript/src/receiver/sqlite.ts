@@ -3,11 +3,14 @@ import type { Database } from "better-sqlite3";
 import { SetupError } from "../errors.js";
 import { EscapedTransaction, type Statement, type Store } from "./store.js";
 
+// biome-ignore lint/suspicious/noConfusingVoidType: a plain void would admit an async handler.
+type Nothing = undefined | void;
+
 /**
  * Keeps an inbox in your SQLite database, and makes that connection's commits durable.
  * The connection stays yours to close, after the inbox has stopped.
  */
-export function sqliteStore(db: Database): Store<Database, undefined> {
+export function sqliteStore(db: Database): Store<Database, Nothing> {
   if (!db?.name) {
     throw new SetupError("sqliteStore takes a better-sqlite3 Database that was opened with a file name.");
   }
