@@ -1,6 +1,18 @@
 package server
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/bide-dev/bide/internal/dashboard"
+)
 
 // pages serves the paths that are not the API's.
-func (s *Server) pages() http.Handler { return nil }
+func (s *Server) pages() http.Handler {
+	s.dashboard = dashboard.New(s.Service)
+	mux := http.NewServeMux()
+	mux.Handle("/", s.dashboard)
+	return mux
+}
+
+// SignInLink returns a link that signs a browser in to the dashboard with an API key. It works once.
+func (s *Server) SignInLink(token string) string { return s.URL + s.dashboard.SignInPath(token) }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/bide-dev/bide/internal/api"
+	"github.com/bide-dev/bide/internal/dashboard"
 	"github.com/bide-dev/bide/internal/delivery"
 	"github.com/bide-dev/bide/internal/dispatch"
 	"github.com/bide-dev/bide/internal/service"
@@ -32,6 +33,7 @@ type Server struct {
 	config     Config
 	dispatcher *dispatch.Dispatcher
 	http       *api.Server
+	dashboard  *dashboard.Dashboard
 	readiness  readiness
 	// closers undo the start, last first.
 	closers []func() error
