@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A stack is one run's scratch folder and the processes started for it.
+type stack struct {
+	ctx   context.Context
+	dir   string
+	log   *os.File
+	procs []*exec.Cmd
+}
+
+func newStack(ctx context.Context) (*stack, error) {
+	dir, err := os.MkdirTemp("", "bide-bench-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(dir, 0o711); err != nil { // lets the postgres user through
+		return nil, err
+	}
+	out, err := os.Create(filepath.Join(dir, "log"))
+	return &stack{ctx: ctx, dir: dir, log: out}, err
+}
+
+func (st *stack) path(name string) string { return filepath.Join(st.dir, name) }
+
+func (st *stack) start(cmd *exec.Cmd) error {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	cmd.Stdout, cmd.Stderr = st.log, st.log
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	st.procs = append(st.procs, cmd)
+	return nil
+}
+
+// await polls ready for up to 20 s; the error carries the end of the log.
+func (st *stack) await(what string, ready func() bool) error {
+	for end := time.Now().Add(20 * time.Second); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+		if ready() || st.ctx.Err() != nil {
+			return st.ctx.Err()
+		}
+	}
+	text, _ := os.ReadFile(st.log.Name())
+	return fmt.Errorf("%s did not become ready:\n%s", what, text[max(0, len(text)-2000):])
+}
+
+// close ends the processes, newest first, and removes the scratch folder.
+func (st *stack) close() {
+	for _, cmd := range slices.Backward(st.procs) {
+		sig := syscall.SIGKILL
+		if filepath.Base(cmd.Path) == "postgres" {
+			sig = syscall.SIGQUIT // immediate, but ends its backends and frees shared memory
+		}
+		_ = cmd.Process.Signal(sig)
+		_ = cmd.Wait()
+	}
+	st.log.Close()
+	os.RemoveAll(st.dir)
+}
+
+func freeAddr() string {
+	l, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer l.Close()
+	return l.Addr().String()
+}
+
+func portOf(addr string) string {
+	_, port, _ := net.SplitHostPort(addr)
+	return port
+}
+
+func listening(addr string) func() bool {
+	return func() bool {
+		conn, err := net.Dial("tcp4", addr)
+		if err == nil {
+			conn.Close()
+		}
+		return err == nil
+	}
+}
