@@ -20,12 +20,8 @@ func Run(ctx context.Context, args []string) int {
 
 func rootCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "bide",
-		Usage: "Call a URL later, once or on a schedule",
-		Commands: []*cli.Command{
-			serveCommand(),
-			devCommand(),
-			inboxCommand(),
-		},
+		Name:     "bide",
+		Usage:    "Call a URL later, once or on a schedule",
+		Commands: localCommands(),
 	}
 }
