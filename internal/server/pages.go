@@ -11,6 +11,7 @@ func (s *Server) pages() http.Handler {
 	s.dashboard = dashboard.New(s.Service)
 	mux := http.NewServeMux()
 	mux.Handle("/", s.dashboard)
+	mux.Handle("/mcp", s.mcp())
 	return mux
 }
 
