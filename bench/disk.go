@@ -1,7 +1,9 @@
 package main
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -14,7 +16,7 @@ func measureDisk() (spread, error) {
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	page, took := make([]byte, 4096), make([]time.Duration, 3000)
+	page, took := make([]byte, 4096), make([]time.Duration, scaled(3000))
 	for i := range took {
 		start := time.Now()
 		if _, err := f.Write(page); err != nil {
@@ -26,4 +28,17 @@ func measureDisk() (spread, error) {
 		took[i] = time.Since(start)
 	}
 	return spreadOf(took), nil
+}
+
+// diskMB is the size of Bide's data: the embedded store's folder, or PostgreSQL's tables without its log.
+func (b *bench) diskMB() (total float64) {
+	for _, dir := range []string{b.node.data, b.stack.path("pg/base")} {
+		_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, _ error) error {
+			if info != nil { // Files come and go meanwhile.
+				total += float64(info.Size()) / (1 << 20)
+			}
+			return nil
+		})
+	}
+	return total
 }

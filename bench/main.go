@@ -1,23 +1,27 @@
-// Bench measures webhook schedulers side by side. See README.md.
+// Bench measures Bide, alone and beside other schedulers. See README.md.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
+	"time"
 )
 
 var (
-	targetsFlag  = flag.String("targets", "floor", "comma-separated targets, each NAME[:setting=value...]")
-	scenarioFlag = flag.String("scenario", "all", "accept, burst, steady, neighbour (comma-separated) or all")
-	nFlag        = flag.Int("n", 0, "schedules in the burst (default 50000, fewer for slow targets)")
+	targetsFlag  = flag.String("targets", "bide", "comma-separated targets, each NAME[:setting=value...]")
+	scenarioFlag = flag.String("scenario", "core", "comma-separated scenarios or groups, or all")
+	runsFlag     = flag.Int("runs", 1, "repeat everything this often, the targets taking turns, and report medians")
+	scaleFlag    = flag.Float64("scale", 1, "multiply every size and duration by this")
+	nFlag        = flag.Int("n", 0, "schedules in a burst (default 50000, fewer for slow targets)")
 	rateFlag     = flag.Int("rate", 1000, "callbacks per second in the steady scenario")
-	jsonFlag     = flag.Bool("json", false, "print one JSON object per result instead of a table")
+	jsonFlag     = flag.Bool("json", false, "print one JSON object per line instead of tables")
 	bideFlag     = flag.String("bide", "", "path of the bide binary (default: build it from the parent folder)")
 )
 
@@ -33,14 +37,12 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	if *scenarioFlag == "all" {
-		*scenarioFlag = "accept,burst,steady,neighbour"
+	if *runsFlag < 1 || *scaleFlag <= 0 || *rateFlag < 1 || *nFlag < 0 || flag.NArg() > 0 {
+		return errors.New("bench takes only flags, and -runs, -scale, -rate and -n must be above 0")
 	}
-	names := strings.Split(*scenarioFlag, ",")
-	for _, name := range names {
-		if scenarios[name] == nil {
-			return fmt.Errorf("unknown scenario %q", name)
-		}
+	chosen, err := chooseScenarios(*scenarioFlag)
+	if err != nil {
+		return err
 	}
 	targets, err := prepareTargets(*targetsFlag)
 	if err != nil {
@@ -51,52 +53,46 @@ func run(ctx context.Context) error {
 		return err
 	}
 	printHeader(disk)
+	var results []result
 	failed := 0
-	for _, t := range targets {
-		for _, name := range names {
-			r := result{Target: t.label, Scenario: name}
-			if err := measure(ctx, t, scenarios[name], &r); err != nil {
-				r.Failure = err.Error()
-				failed++
+	report := func(r result) {
+		if ctx.Err() != nil {
+			return
+		}
+		if r.Failure != "" {
+			failed++
+		}
+		results = append(results, r)
+		printResult(r)
+	}
+	for range *runsFlag {
+		for _, s := range chosen {
+			for _, t := range targets {
+				if ctx.Err() != nil || !s.suits(t) {
+					continue
+				}
+				if err := measure(ctx, t, s, report); err != nil {
+					report(result{Target: t.label, Scenario: s.name, Failure: err.Error()})
+				}
 			}
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			printResult(r)
 		}
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d runs failed", failed)
+	printSummary(mediansOf(results))
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case len(results) == 0:
+		return errors.New("none of these scenarios runs on these targets; see README.md")
+	case failed > 0:
+		return fmt.Errorf("%d measurements failed", failed)
 	}
 	return nil
 }
 
-// measure runs one scenario against a freshly started target.
-func measure(ctx context.Context, t target, scenario func(*bench, *result) error, r *result) error {
-	st, err := newStack(ctx)
-	if err != nil {
-		return err
-	}
-	defer st.close()
-	c := newClient(freeAddr(), t.endpointExtra)
-	if err := t.start(st, c.addr, c.key, t.settings); err != nil {
-		return err
-	}
-	if err := st.await("the target", c.healthy); err != nil {
-		return err
-	}
-	sk, err := newSink()
-	if err != nil {
-		return err
-	}
-	defer sk.close()
-	syscall.Sync() // earlier writes must not slow this run's fsyncs
+// scaled is a size at -scale.
+func scaled(n int) int { return max(1, int(math.Round(float64(n)**scaleFlag))) }
 
-	b := &bench{ctx: ctx, stack: st, client: c, sink: sk, burstSize: t.burstSize}
-	peak := st.watchMemory()
-	err = scenario(b, r)
-	r.PeakPSSMB = peak()
-	r.Refused, r.FirstRefusal = c.refusals()
-	r.Duplicated, r.Early, r.Invalid = sk.duplicated.Load(), sk.early.Load(), sk.invalid.Load()
-	return err
+// lasting is a duration at -scale, but long enough to see something.
+func lasting(d time.Duration) time.Duration {
+	return max(time.Duration(float64(d)**scaleFlag), 200*time.Millisecond)
 }

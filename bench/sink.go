@@ -17,23 +17,43 @@ import (
 	"github.com/valyala/fasthttp"
 )
 
+// The sink's paths. It notes the callbacks that reach the first three.
 const (
-	healthyPath = "/healthy"
-	slowPath    = "/slow"
-	slowAnswer  = 10 * time.Second
-	verifyEvery = 50
+	healthyPath = "/healthy" // answers at once
+	laggingPath = "/lagging" // answers after laggingAnswer
+	flakyPath   = "/flaky"   // fails every second request, until each callback has been tried
+	slowPath    = "/slow"    // answers after slowAnswer
+	hangingPath = "/hanging" // never answers
+	quietPath   = "/quiet"   // answers at once, and only counts
+	gonePath    = "/gone"    // answers 410, and only counts
 )
 
-// A sink receives callbacks and notes when each one reached the healthy path.
+const (
+	laggingAnswer = 50 * time.Millisecond
+	slowAnswer    = 10 * time.Second
+	verifyEvery   = 50
+)
+
+// A sink receives callbacks and notes when each one arrived.
 type sink struct {
 	listener net.Listener
+	origin   string
 	closed   chan struct{}
 
 	mu       sync.Mutex
-	secret   string  // the healthy endpoint's
+	secrets  []string // callback n is signed with number n modulo their count
+	pad      string
 	arrivals []int64 // Unix nanoseconds by n; 0 until seen
+	flaky    flakiness
 
-	arrived, duplicated, early, invalid atomic.Int64
+	arrived, duplicated, early, invalid, hung, counted atomic.Int64
+}
+
+// flakiness follows the flaky path until each callback has been tried once.
+type flakiness struct {
+	tried    map[int64]bool
+	attempts int
+	ended    time.Time
 }
 
 func newSink() (*sink, error) {
@@ -41,13 +61,18 @@ func newSink() (*sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sink{listener: l, closed: make(chan struct{})}
-	server := &fasthttp.Server{Handler: s.handle, NoDefaultServerHeader: true, Logger: log.New(io.Discard, "", 0)}
-	go func() { _ = server.Serve(l) }()
+	s := &sink{closed: make(chan struct{})}
+	s.serve("http", l)
 	return s, nil
 }
 
-func (s *sink) url(path string) string { return "http://" + s.listener.Addr().String() + path }
+func (s *sink) serve(scheme string, l net.Listener) {
+	s.listener, s.origin = l, scheme+"://"+l.Addr().String()
+	server := &fasthttp.Server{Handler: s.handle, NoDefaultServerHeader: true, Logger: log.New(io.Discard, "", 0)}
+	go func() { _ = server.Serve(l) }()
+}
+
+func (s *sink) url(path string) string { return s.origin + path }
 
 func (s *sink) close() {
 	close(s.closed)
@@ -55,10 +80,11 @@ func (s *sink) close() {
 }
 
 // expect readies the sink for callbacks numbered 0 to n-1.
-func (s *sink) expect(n int, secret string) {
+func (s *sink) expect(n int, pad string, secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.secret, s.arrivals = secret, make([]int64, n)
+	s.secrets, s.pad, s.arrivals, s.flaky = secrets, pad, make([]int64, n), flakiness{tried: map[int64]bool{}}
+	s.arrived.Store(0)
 }
 
 func (s *sink) arrival(n int) (at time.Time, seen bool) {
@@ -67,16 +93,43 @@ func (s *sink) arrival(n int) (at time.Time, seen bool) {
 	return time.Unix(0, s.arrivals[n]), s.arrivals[n] != 0
 }
 
+func (s *sink) flakiness() flakiness {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.flaky
+}
+
 func (s *sink) handle(ctx *fasthttp.RequestCtx) {
-	now, body := time.Now(), ctx.PostBody()
-	ctx.SetStatusCode(204)
-	if string(ctx.Path()) == slowPath {
+	now := time.Now()
+	ctx.SetStatusCode(fasthttp.StatusNoContent)
+	switch string(ctx.Path()) {
+	case healthyPath:
+		s.note(ctx, now, false)
+	case flakyPath:
+		s.note(ctx, now, true)
+	case laggingPath:
+		s.note(ctx, now, false)
+		time.Sleep(laggingAnswer)
+	case slowPath:
 		select {
 		case <-time.After(slowAnswer):
 		case <-s.closed:
 		}
-		return
+	case hangingPath:
+		s.hung.Add(1)
+		<-s.closed
+	case gonePath:
+		ctx.SetStatusCode(fasthttp.StatusGone)
+		s.counted.Add(1)
+	case quietPath:
+		s.counted.Add(1)
+	default:
+		s.invalid.Add(1)
 	}
+}
+
+func (s *sink) note(ctx *fasthttp.RequestCtx, now time.Time, flaky bool) {
+	body := ctx.PostBody()
 	_, data, _ := bytes.Cut(body, []byte(`"data"`))
 	n, due := numberAfter(data, `"n":`), numberAfter(data, `"due":`)
 	if now.UnixMilli() < due {
@@ -90,13 +143,24 @@ func (s *sink) handle(ctx *fasthttp.RequestCtx) {
 		return
 	case s.arrivals[n] != 0:
 		s.duplicated.Add(1)
+	case flaky && s.flaky.fails(n, len(s.arrivals), now):
+		ctx.SetStatusCode(fasthttp.StatusInternalServerError)
 	default:
 		s.arrivals[n] = now.UnixNano()
 		s.arrived.Add(1)
 	}
-	if n%verifyEvery == 0 && !verify(s.secret, string(ctx.Request.Header.Peek("Waiver-Signature")), body) {
+	if n%verifyEvery == 0 && !verify(s.secrets[int(n)%len(s.secrets)], string(ctx.Request.Header.Peek("Waiver-Signature")), s.pad, body) {
 		s.invalid.Add(1)
 	}
+}
+
+func (f *flakiness) fails(n int64, expected int, now time.Time) bool {
+	if len(f.tried) == expected {
+		return false
+	}
+	f.tried[n], f.ended = true, now
+	f.attempts++
+	return f.attempts%2 == 0
 }
 
 // numberAfter reads the whole number that follows key, or returns -1.
@@ -113,7 +177,7 @@ func numberAfter(text []byte, key string) int64 {
 }
 
 // verify checks the signature, and that the data came back whole.
-func verify(secret, header string, body []byte) bool {
+func verify(secret, header, pad string, body []byte) bool {
 	t, signatures, _ := strings.Cut(strings.TrimPrefix(header, "t="), ",")
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(t + "."))

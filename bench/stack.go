@@ -9,15 +9,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
 
 // A stack is one run's scratch folder and the processes started for it.
 type stack struct {
-	ctx   context.Context
-	dir   string
-	log   *os.File
+	ctx context.Context
+	dir string
+	log *os.File
+
+	mu    sync.Mutex
 	procs []*exec.Cmd
 }
 
@@ -44,30 +47,44 @@ func (st *stack) start(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	st.mu.Lock()
+	defer st.mu.Unlock()
 	st.procs = append(st.procs, cmd)
 	return nil
 }
 
-// await polls ready for up to 20 s; the error carries the end of the log.
+// stop signals a process and waits for its end.
+func (st *stack) stop(cmd *exec.Cmd, sig syscall.Signal) error {
+	st.mu.Lock()
+	st.procs = slices.DeleteFunc(st.procs, func(each *exec.Cmd) bool { return each == cmd })
+	st.mu.Unlock()
+	_ = cmd.Process.Signal(sig) // If it has ended already, Wait says how.
+	return cmd.Wait()
+}
+
+// await polls ready for up to a minute; the error carries the end of the log.
 func (st *stack) await(what string, ready func() bool) error {
-	for end := time.Now().Add(20 * time.Second); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
 		if ready() || st.ctx.Err() != nil {
 			return st.ctx.Err()
 		}
 	}
+	return fmt.Errorf("gave up waiting for %s:\n%s", what, st.logTail())
+}
+
+func (st *stack) logTail() string {
 	text, _ := os.ReadFile(st.log.Name())
-	return fmt.Errorf("%s did not become ready:\n%s", what, text[max(0, len(text)-2000):])
+	return string(text[max(0, len(text)-2000):])
 }
 
 // close ends the processes, newest first, and removes the scratch folder.
 func (st *stack) close() {
-	for _, cmd := range slices.Backward(st.procs) {
+	for _, cmd := range slices.Backward(slices.Clone(st.procs)) {
 		sig := syscall.SIGKILL
 		if filepath.Base(cmd.Path) == "postgres" {
 			sig = syscall.SIGQUIT // immediate, but ends its backends and frees shared memory
 		}
-		_ = cmd.Process.Signal(sig)
-		_ = cmd.Wait()
+		_ = st.stop(cmd, sig)
 	}
 	st.log.Close()
 	os.RemoveAll(st.dir)

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"crypto/rand"
-	"encoding/base64"
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -14,88 +15,76 @@ import (
 // settings are their flags' defaults, under peers/.
 type target struct {
 	program       string // what to build first: bide, or a folder under peers/
+	postgres      bool
+	reference     bool // not durable, so never the peer to beat
 	burstSize     int
 	endpointExtra string // extra JSON members for POST /v1/endpoints
-	start         starter
+	start         func(*bench) error
 
 	label    string
 	settings []string
 }
 
-type starter func(st *stack, addr, key string, settings []string) error
-
 // A store starts a database if one is needed and returns its address.
 type store func(*stack) (string, error)
 
-const bideEndpoint = `,"maxConcurrency":256`
+const bideConcurrency = 256
+
+var bideEndpoint = fmt.Sprintf(`,"maxConcurrency":%d`, bideConcurrency)
 
 var catalogue = map[string]target{
-	"bide":           {program: "bide", burstSize: 50000, endpointExtra: bideEndpoint, start: bide(nil)},
-	"bide-pg":        {program: "bide", burstSize: 50000, endpointExtra: bideEndpoint, start: bide(postgres)},
-	"floor":          peer("floor", 50000, func(*stack) (string, error) { return "", nil }),
-	"river-pg":       peer("river", 50000, postgres),
-	"river-sqlite":   peer("river", 20000, func(st *stack) (string, error) { return st.path("river.db"), nil }),
-	"asynq":          peer("asynq", 50000, redis("always")),
-	"asynq-everysec": peer("asynq", 50000, redis("everysec")),
-	"bullmq":         peer("bullmq", 50000, redis("always")),
-	"temporal":       peer("temporal", 500, temporal),
+	"bide":           {program: "bide", burstSize: 50000, endpointExtra: bideEndpoint, start: startBide},
+	"bide-pg":        {program: "bide", postgres: true, burstSize: 50000, endpointExtra: bideEndpoint, start: startBide},
+	"floor":          {program: "floor", reference: true, burstSize: 50000, start: peerOn(func(*stack) (string, error) { return "", nil })},
+	"river-pg":       {program: "river", postgres: true, burstSize: 50000, start: peerOn(postgres)},
+	"river-sqlite":   {program: "river", burstSize: 20000, start: peerOn(func(st *stack) (string, error) { return st.path("river.db"), nil })},
+	"asynq":          {program: "asynq", burstSize: 50000, start: peerOn(redis("always"))},
+	"asynq-everysec": {program: "asynq", reference: true, burstSize: 50000, start: peerOn(redis("everysec"))},
+	"bullmq":         {program: "bullmq", burstSize: 50000, start: peerOn(redis("always"))},
+	"temporal":       {program: "temporal", burstSize: 500, start: peerOn(temporal)},
 }
 
-func bide(db store) starter {
-	return func(st *stack, addr, key string, settings []string) error {
-		args := []string{"serve", "--data", st.path("bide"), "--listen", addr, "--allow-destinations", "127.0.0.0/8"}
-		if db != nil {
-			url, err := db(st)
-			if err != nil {
-				return err
-			}
-			args = append(args, "--database", url)
-		}
-		cmd := exec.Command(bidePath(), append(args, settings...)...)
-		cmd.Env = append(os.Environ(), "BIDE_BOOTSTRAP_KEY="+key, "BIDE_MASTER_KEY="+masterKey())
-		return st.start(cmd)
-	}
-}
-
-func masterKey() string {
-	key := make([]byte, 32)
-	rand.Read(key)
-	return base64.StdEncoding.EncodeToString(key)
-}
-
-func peer(name string, burstSize int, db store) target {
-	return target{program: name, burstSize: burstSize, start: func(st *stack, addr, key string, settings []string) error {
-		where, err := db(st)
+func peerOn(db store) func(*bench) error {
+	return func(b *bench) error {
+		where, err := db(b.stack)
 		if err != nil {
 			return err
 		}
-		args := append([]string{"--listen=" + addr, "--store=" + where}, settings...)
-		cmd := exec.Command(builtPath(name), args...)
-		if name == "bullmq" {
-			cmd = exec.Command("node", append([]string{filepath.Join(builtPath(name), "server.js")}, args...)...)
+		path := builtPath(b.target.program)
+		args := append([]string{"--listen=" + b.client.addr, "--store=" + where}, b.target.settings...)
+		cmd := exec.Command(path, args...)
+		if b.target.program == "bullmq" {
+			cmd = exec.Command("node", append([]string{filepath.Join(path, "server.js")}, args...)...)
 		}
-		cmd.Env = append(os.Environ(), "API_KEY="+key)
-		return st.start(cmd)
-	}}
+		cmd.Env = append(os.Environ(), "API_KEY="+b.client.key)
+		if err := b.stack.start(cmd); err != nil {
+			return err
+		}
+		return b.stack.await(b.target.label, b.client.answers("/healthz"))
+	}
 }
 
-// prepareTargets parses the -targets list and builds the peers it names.
+// targetOf looks up NAME[:setting=value...].
+func targetOf(label string) (target, bool) {
+	parts := strings.Split(label, ":")
+	t, ok := catalogue[parts[0]]
+	t.label = label
+	for _, setting := range parts[1:] {
+		t.settings = append(t.settings, "--"+setting)
+	}
+	return t, ok
+}
+
+// prepareTargets parses the -targets list and builds the programs it names.
 func prepareTargets(list string) ([]target, error) {
 	var targets []target
 	built := map[string]bool{"bide": *bideFlag != ""}
 	for label := range strings.SplitSeq(list, ",") {
-		parts := strings.Split(label, ":")
-		t, ok := catalogue[parts[0]]
+		t, ok := targetOf(strings.TrimSpace(label))
 		if !ok {
-			return nil, fmt.Errorf("unknown target %q", parts[0])
+			return nil, fmt.Errorf("unknown target %q; choose from %s", label, strings.Join(slices.Sorted(maps.Keys(catalogue)), ", "))
 		}
-		t.label = label
-		for _, setting := range parts[1:] {
-			t.settings = append(t.settings, "--"+setting)
-		}
-		if *nFlag > 0 {
-			t.burstSize = *nFlag
-		}
+		t.burstSize = cmp.Or(*nFlag, scaled(t.burstSize))
 		if !built[t.program] {
 			if err := build(t.program); err != nil {
 				return nil, fmt.Errorf("building %s: %w", t.program, err)

@@ -15,9 +15,11 @@ const clockTick = 10 * time.Millisecond // USER_HZ is 100 on Linux
 // pids lists the stack's processes and all their descendants.
 func (st *stack) pids() []string {
 	var pids []string
+	st.mu.Lock()
 	for _, cmd := range st.procs {
 		pids = append(pids, strconv.Itoa(cmd.Process.Pid))
 	}
+	st.mu.Unlock()
 	for i := 0; i < len(pids); i++ {
 		lists, _ := filepath.Glob("/proc/" + pids[i] + "/task/*/children")
 		for _, list := range lists {

@@ -65,7 +65,10 @@ const routes = {
   },
 };
 
-/** @type {import('node:http').RequestListener} */
+/**
+ * @param {import('node:http').IncomingMessage} req
+ * @param {import('node:http').ServerResponse} res
+ */
 function handle(req, res) {
   if (req.url === "/healthz") return res.end();
   if (req.headers.authorization !== `Bearer ${process.env.API_KEY}`) return res.writeHead(401).end();
