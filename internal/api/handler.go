@@ -177,7 +177,11 @@ func write(ctx *fasthttp.RequestCtx, reply service.Reply) {
 		header.SetContentType("application/problem+json")
 	}
 	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
+	defer func() {
+		if buffer.Cap() <= core.MaxRequestBytes { // Or every buffer would grow to the largest answer.
+			buffers.Put(buffer)
+		}
+	}()
 	buffer.Reset()
 	if err := service.Encode(buffer, reply.Body); err != nil {
 		write(ctx, refusal(core.Refuse(model.Internal, "This is a fault in Bide: the answer could not be encoded (%T).", err)))

@@ -96,6 +96,16 @@ func (c *Checker) Instant(location, text string) Millis {
 	return t
 }
 
+// Bound is Instant for an end of a range, which may lie as far off as it likes.
+func (c *Checker) Bound(location, text string) Millis {
+	if text == "" {
+		return 0
+	}
+	t, err := readInstant(location, text, nil)
+	c.Note(err)
+	return min(max(t, 1), Horizon)
+}
+
 func (c *Checker) labels(labels map[string]string) map[string]string {
 	const location = "body.labels"
 	if len(labels) == 0 {
@@ -137,7 +147,7 @@ func (c *Checker) data(raw []byte) []byte {
 func TooDeep() error { return Invalid("body.data", "may be at most %d levels deep", maxDataDepth) }
 
 func tooDeep(raw []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw), canonical)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw), Verbatim)
 	for decoder.StackDepth() <= maxDataDepth {
 		if _, err := decoder.ReadToken(); err != nil {
 			return false
@@ -151,9 +161,16 @@ func tooDeep(raw []byte) bool {
 func Canonical(raw []byte) []byte {
 	out, err := jsontext.AppendFormat(make([]byte, 0, len(raw)), raw, canonical)
 	if err != nil {
+		// Unescaped, every half of a surrogate pair would be the same character.
+		out, err = jsontext.AppendFormat(out[:0], raw, canonical, Verbatim)
+	}
+	if err != nil {
 		return raw
 	}
 	return out
 }
 
-var canonical = json.JoinOptions(jsontext.ReorderRawObjects(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+var canonical = json.JoinOptions(jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true))
+
+// Verbatim reads and writes JSON without touching or judging its strings.
+var Verbatim = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))

@@ -71,10 +71,10 @@ type Pattern struct {
 func ParseSchedule(in *model.ScheduleInput) (*Definition, error) {
 	var c Checker
 	d := c.trigger(&in.Trigger)
-	if (in.Endpoint == "") == (in.URL == "") {
+	if d.URL = strings.TrimSpace(in.URL); (in.Endpoint == "") == (d.URL == "") {
 		c.Note(Invalid("body.endpoint", "or url must say where to call, and only one of them"))
 	}
-	d.Endpoint, d.URL = c.ID("body.endpoint", EndpointID, in.Endpoint), strings.TrimSpace(in.URL)
+	d.Endpoint = c.ID("body.endpoint", EndpointID, in.Endpoint)
 	d.Data = c.data(in.Data)
 	d.Name = c.Name("body.name", in.Name)
 	d.Labels = c.labels(in.Labels)

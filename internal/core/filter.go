@@ -80,10 +80,10 @@ func (c *Checker) OccurrenceFilter(prefix string, in *model.OccurrenceFilter) *O
 		Schedule: c.ID(prefix+"schedule", ScheduleID, in.Schedule),
 		Endpoint: c.ID(prefix+"endpoint", EndpointID, in.Endpoint),
 		HasState: state >= 0, State: State(max(state, 0)),
-		PlannedSince:  c.Instant(prefix+"plannedSince", in.PlannedSince),
-		PlannedUntil:  c.Instant(prefix+"plannedUntil", in.PlannedUntil),
-		FinishedSince: c.Instant(prefix+"finishedSince", in.FinishedSince),
-		FinishedUntil: c.Instant(prefix+"finishedUntil", in.FinishedUntil),
+		PlannedSince:  c.Bound(prefix+"plannedSince", in.PlannedSince),
+		PlannedUntil:  c.Bound(prefix+"plannedUntil", in.PlannedUntil),
+		FinishedSince: c.Bound(prefix+"finishedSince", in.FinishedSince),
+		FinishedUntil: c.Bound(prefix+"finishedUntil", in.FinishedUntil),
 	}
 }
 

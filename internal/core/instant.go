@@ -13,6 +13,14 @@ const wallLayout = "2006-01-02T15:04:05"
 // ParseInstant reads RFC 3339, with a space or t for the T and any number of
 // decimals, which round up. Text without an offset is a wall time in zone, which may be nil.
 func ParseInstant(location, text string, zone *time.Location) (Millis, error) {
+	ms, err := readInstant(location, text, zone)
+	if err == nil && (ms <= 0 || ms >= Horizon) {
+		return 0, Invalid(location, "must lie between the years 1970 and 2200")
+	}
+	return ms, err
+}
+
+func readInstant(location, text string, zone *time.Location) (Millis, error) {
 	text = strings.ToUpper(strings.TrimSpace(text))
 	if len(text) > 10 && text[10] == ' ' {
 		text = text[:10] + "T" + text[11:]
@@ -35,9 +43,6 @@ func ParseInstant(location, text string, zone *time.Location) (Millis, error) {
 	if hasPartOfMillisecond(text) {
 		ms++
 	}
-	if ms <= 0 || ms >= Horizon {
-		return 0, Invalid(location, "must lie between the years 1970 and 2200")
-	}
 	return ms, nil
 }
 
@@ -55,19 +60,22 @@ func hasPartOfMillisecond(text string) bool {
 // inZone treats daylight saving as cron does: a repeated wall time is its
 // earlier instant, and a skipped one is the first instant after the gap.
 func inZone(wall time.Time, zone *time.Location) time.Time {
-	period := wall.Add(-24 * time.Hour).In(zone)
-	for {
-		_, offset := period.Zone()
-		start, end := period.ZoneBounds()
-		t := wall.Add(-time.Duration(offset) * time.Second)
-		if t.Before(start) {
-			return start
-		}
-		if end.IsZero() || t.Before(end) {
-			return t
-		}
-		period = end
+	// Walking from one ZoneBounds to the next would never get past the last day of a leap year.
+	read := func(near time.Time) (t time.Time, holds bool) {
+		_, assumed := near.In(zone).Zone()
+		t = wall.Add(-time.Duration(assumed) * time.Second).In(zone)
+		_, actual := t.Zone()
+		return t, actual == assumed
 	}
+	byEarlierOffset, holds := read(wall.Add(-24 * time.Hour))
+	if holds {
+		return byEarlierOffset
+	}
+	if t, holds := read(byEarlierOffset); holds {
+		return t
+	}
+	endOfGap, _ := byEarlierOffset.ZoneBounds()
+	return endOfGap
 }
 
 // OptionalInstant is ParseInstant for a field that may be empty, which gives 0.

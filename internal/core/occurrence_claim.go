@@ -24,7 +24,8 @@ func (t *Turn) Claim(s *Schedule, o *Occurrence, e *Endpoint, node Key) *Occurre
 
 // claimHead applies the catch-up and overlap policies, and plans the next run.
 func (t *Turn) claimHead(s *Schedule, head *Occurrence) *Occurrence {
-	if upTo, reason := s.notToRun(head, t.Now); head.Slot.Time() <= upTo {
+	// The head that follows a skip is judged too: it may have another jitter than the one it replaces.
+	for upTo, reason := s.notToRun(head, t.Now); head.Slot.Time() <= upTo; upTo, reason = s.notToRun(head, t.Now) {
 		t.skipThrough(s, head, upTo, reason)
 		if !s.HasHead || !s.Pending().Claimable(t.Now) {
 			return nil

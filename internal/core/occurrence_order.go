@@ -3,7 +3,7 @@ package core
 // CancelOccurrence cancels one occurrence and leaves its schedule to go on.
 func (t *Turn) CancelOccurrence(s *Schedule, o *Occurrence) error {
 	switch {
-	case o.State == CancelledRun:
+	case o.State == CancelledRun || o.Doomed:
 	case o.Finished():
 		return conflict("The occurrence is %s, so there is nothing left to cancel.", o.State)
 	case o.State == Dispatching:

@@ -119,10 +119,10 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 	if overdue {
 		s.owe(t.Now)
 	}
-	s.Options, s.At, s.Since = d.Options, 0, max(s.Since, t.Now)
-	if old == nil {
-		s.begin(t.Now)
-	} else if old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && d.Rule.StartAt != 0) {
+	s.Options, s.At, s.Trace, s.Since = d.Options, 0, "", max(s.Since, t.Now)
+	if !s.History {
+		s.begin(t.Now) // Only a first rule may reach into the past, where an earlier one's runs have their ids.
+	} else if old == nil || old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && d.Rule.StartAt != 0) {
 		s.anchor(t.Now)
 	}
 	spent := d.Rule.MaxRuns != 0 && s.Runs >= d.Rule.MaxRuns

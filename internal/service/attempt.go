@@ -29,7 +29,7 @@ func (s *Service) feedAttempts(r *request, in *model.FeedQuery) (*model.Feed, er
 	case strings.HasPrefix(in.After, string(core.CursorID)):
 		after = parseCursor(&c, "query.after", in.After).First
 	default:
-		after = core.KeyAt(c.Instant("query.after", in.After))
+		after = core.KeyAt(c.Bound("query.after", in.After))
 	}
 	if c.Err != nil {
 		return nil, c.Err

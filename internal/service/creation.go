@@ -46,7 +46,10 @@ func (s shown) view() *model.ScheduleResult {
 
 func (s *Service) newCreation(r *request, in *model.ScheduleInput) *creation {
 	c := &creation{caller: r.caller, trace: r.TraceParent}
-	if c.definition, c.refusal = core.ParseSchedule(in); c.refusal == nil && c.definition.URL != "" {
+	switch c.definition, c.refusal = core.ParseSchedule(in); {
+	case c.refusal != nil:
+		c.definition = nil
+	case c.definition.URL != "":
 		c.refusal = s.checkURL(c.definition.URL)
 	}
 	return c
@@ -54,7 +57,11 @@ func (s *Service) newCreation(r *request, in *model.ScheduleInput) *creation {
 
 func (c *creation) expectReceipt(idempotencyKey string, body []byte) {
 	c.keyed = true
-	c.receipt = core.Receipt{Key: receiptKey(c.caller.Env, scheduleReceipt, idempotencyKey), Request: digest(core.Canonical(body))}
+	c.receipt = core.Receipt{Key: receiptKey(c.caller.Env, scheduleReceipt, idempotencyKey)}
+	// A body without a definition was never accepted, and sorting it takes time for each level of its depth.
+	if c.definition != nil {
+		c.receipt.Request = digest(core.Canonical(body))
+	}
 }
 
 // weigh counts large data as several creates, which bounds the bytes in a batch and in the queue.
@@ -119,12 +126,14 @@ func (s *Service) newCreator(tx *store.Tx, all []*creation) *creator {
 	}
 	b := &creator{destinations: destinations{service: s, tx: tx}, added: make([]core.Receipt, 0, len(keys)), made: make(map[core.Key]*core.Schedule, len(keys))}
 	tx.LoadEndpoints(endpoints)
-	b.receipts, b.holders, b.latest = tx.FindReceipts(keys), tx.NameHolders(names), tx.LatestNamed(putNames)
+	b.holders, b.latest = tx.NameHolders(names), tx.LatestNamed(putNames)
+	// Receipts come second: a twin of a request that has taken its name by now has left its receipt too.
+	b.receipts = tx.FindReceipts(keys)
 
 	var replayed []core.Ref
 	var existing []*core.Schedule
 	for _, c := range all {
-		if c.keyed && len(b.receipts) > 0 && b.receipts[c.receipt.Key].Resource != 0 {
+		if c.keyed && len(b.receipts) > 0 && b.receipts[c.receipt.Key].Request == c.receipt.Request {
 			replayed = append(replayed, core.Ref{Env: c.caller.Env, Key: b.receipts[c.receipt.Key].Resource})
 		} else if c.put && c.refusal == nil {
 			existing = append(existing, b.holders[c.name()], b.latest[c.name()])

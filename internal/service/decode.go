@@ -42,11 +42,10 @@ var (
 			return json.UnmarshalDecode(d, &(*list)[0])
 		}),
 	)))
-	encoding = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 )
 
 // Encode appends a reply's body as JSON, with data exactly as it was written.
-func Encode(to *bytes.Buffer, body any) error { return json.MarshalWrite(to, body, encoding) }
+func Encode(to *bytes.Buffer, body any) error { return json.MarshalWrite(to, body, core.Verbatim) }
 
 // trimBody drops what editors put around JSON, and reads no body as an empty object.
 func trimBody(body []byte) []byte {
@@ -56,7 +55,7 @@ func trimBody(body []byte) []byte {
 	return body
 }
 
-func decodeBody[T any](body []byte, in *T, options ...json.Options) error {
+func decodeBody[T any](body []byte, in *T) error {
 	if body = trimBody(body); !utf8.Valid(body) {
 		return core.Invalid("body", "must be JSON in UTF-8")
 	}
@@ -64,7 +63,7 @@ func decodeBody[T any](body []byte, in *T, options ...json.Options) error {
 		return nil
 	}
 	*in = *new(T)
-	if err := json.Unmarshal(body, in, append(options, forgiving)...); err != nil {
+	if err := json.Unmarshal(body, in, forgiving); err != nil {
 		return explain(err, reflect.TypeFor[T]())
 	}
 	return nil

@@ -49,17 +49,18 @@ func (s *Service) createEndpoint(r *request, in *model.EndpointInput) (*model.En
 		keys, request = []core.Digest{receiptKey(r.caller.Env, endpointReceipt, *r.IdempotencyKey)}, s.Vault.Sum("request", core.Canonical(trimBody(r.Body)))
 	}
 	return answer(r, s.write, func(tx *store.Tx) (*model.EndpointSecret, error) {
+		e, refusal := tx.NewEndpoint(r.caller.Env, r.caller.Key, settings), refusal
+		if refusal == nil {
+			refusal = checkEndpointName(tx, e)
+		}
+		// The receipt comes second: a twin of this request that has taken the name by now has left one.
 		for _, receipt := range tx.FindReceipts(keys) {
 			return s.replayEndpoint(r, tx, receipt, request)
 		}
 		if refusal != nil {
 			return nil, refusal
 		}
-		e := tx.NewEndpoint(r.caller.Env, r.caller.Key, settings)
 		secrets := &core.Secrets{Signing: signature.NewSecret(), Shown: true, Headers: in.SecretHeaders}
-		if err := checkEndpointName(tx, e); err != nil {
-			return nil, err
-		}
 		if err := s.Vault.SealSecrets(e, secrets); err != nil {
 			return nil, err
 		}

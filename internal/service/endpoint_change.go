@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
@@ -85,18 +87,27 @@ func (s *Service) rotateSecret(r *request, in *model.Rotation) (*model.EndpointS
 }
 
 func (s *Service) deleteEndpoint(r *request, _ *none) (*none, error) {
-	return nil, s.write(r, func(tx *store.Tx) error {
+	return nil, s.inSteps(r, func(tx *store.Tx) (done bool, err error) {
 		e, err := r.endpoint(tx)
 		switch {
 		case err != nil:
-			return err
+			return false, err
 		case tx.Environment(e.Env).AlertEndpoint == e.Key:
-			return core.Refuse(model.StateConflict, "This is the environment's alertEndpoint. Change or clear that first.")
+			return false, core.Refuse(model.StateConflict, "This is the environment's alertEndpoint. Change or clear that first.")
 		}
-		if tx.HasWork(e.Key) {
-			return core.Refuse(model.StateConflict, "The endpoint has unfinished schedules or occurrences. Cancel or move them first; schedules.bulk can, with the filter endpoint.")
+		waiting, inFlight := tx.Waiting(e)
+		if inFlight || slices.ContainsFunc(waiting, func(o *core.Occurrence) bool { return !o.Hidden }) {
+			return false, core.Refuse(model.StateConflict, "The endpoint has unfinished schedules or occurrences. Cancel or move them first; schedules.bulk can, with the filter endpoint.")
 		}
-		tx.WriteEndpoint(e, nil)
-		return nil
+		// No list shows the alerts that are left, so no caller could cancel them.
+		for _, alert := range waiting {
+			if err := tx.Cancel(tx.Schedule(alert.Owner())); err != nil {
+				return false, err
+			}
+		}
+		if len(waiting) == 0 {
+			tx.WriteEndpoint(e, nil)
+		}
+		return len(waiting) == 0, nil
 	})
 }

@@ -101,26 +101,19 @@ func (s *Service) runSchedule(r *request, _ *none) (*model.ScheduleResult, error
 }
 
 func (s *Service) deleteSchedule(r *request, _ *none) (*none, error) {
-	var err error
-	for done := false; !done && err == nil; {
-		err = s.write(r, func(tx *store.Tx) error {
-			schedule, err := r.schedule(tx)
-			if err == nil {
-				err = schedule.CheckErasable()
-			}
-			done = err == nil && tx.Erase(schedule)
-			return err
-		})
-	}
-	return nil, err
+	return nil, s.inSteps(r, func(tx *store.Tx) (done bool, err error) {
+		schedule, err := r.schedule(tx)
+		if err == nil {
+			err = schedule.CheckErasable()
+		}
+		return err == nil && tx.Erase(schedule), err
+	})
 }
 
 func (s *Service) listSchedules(r *request, in *model.ScheduleQuery) (*model.Page[model.Schedule], error) {
 	var c core.Checker
 	filter := c.ScheduleFilter("query.", &in.ScheduleFilter)
 	return list(s, r, &c, in.Paging, func(tx *store.Tx, page store.Page) store.Found[core.Schedule] {
-		found := tx.ListSchedules(r.caller.Env, filter, page)
-		tx.LoadData(found.Items)
-		return found
+		return tx.WithData(tx.ListSchedules(r.caller.Env, filter, page))
 	}, plainView((*core.Schedule).View))
 }

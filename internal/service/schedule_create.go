@@ -3,7 +3,6 @@ package service
 import (
 	"bytes"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -54,16 +53,38 @@ type rawBatch struct {
 	Upsert bool             `json:"upsert"`
 }
 
+// decodeBatch cuts the items out before it decodes the rest: a name given twice
+// in one is that item's fault, and millions of them cost no more than a thousand.
 func decodeBatch(r *request, in *rawBatch) error {
-	err := decodeBody(r.Body, in)
-	// A name given twice inside an item is that item's fault, and no other's.
-	if refusal := core.AsRefusal(err); refusal != nil && strings.HasPrefix(refusal.Errors[0].Location, "body.items.") {
-		err = decodeBody(r.Body, in, jsontext.AllowDuplicateNames(true))
+	body := trimBody(r.Body)
+	var items []jsontext.Value
+	if decoder, _ := seekMember(body, "items"); decoder != nil && decoder.PeekKind() == '[' {
+		_, err := decoder.ReadToken()
+		start := decoder.InputOffset()
+		for err == nil && decoder.PeekKind() != ']' && len(items) <= core.MaxBatchItems {
+			var item jsontext.Value
+			item, err = decoder.ReadValue()
+			items = append(items, body[decoder.InputOffset()-int64(len(item)):decoder.InputOffset()])
+		}
+		if err != nil {
+			return explain(err, nil)
+		}
+		if len(items) > core.MaxBatchItems {
+			return errBatchSize()
+		}
+		body = append(body[:start:start], body[decoder.InputOffset():]...)
 	}
-	if err == nil && (len(in.Items) == 0 || len(in.Items) > core.MaxBatchItems) {
-		return core.Invalid("body.items", "must hold from 1 to %d items", core.MaxBatchItems)
+	if err := decodeBody(body, in); err != nil {
+		return err
 	}
-	return err
+	if in.Items = items; len(items) == 0 {
+		return errBatchSize()
+	}
+	return nil
+}
+
+func errBatchSize() error {
+	return core.Invalid("body.items", "must hold from 1 to %d items", core.MaxBatchItems)
 }
 
 func (s *Service) batchSchedules(r *request, in *rawBatch) (*model.BatchResults, error) {
@@ -92,6 +113,9 @@ func (s *Service) batchItem(r *request, raw []byte, upsert bool) *creation {
 		model.ScheduleInput
 		IdempotencyKey *string `json:"idempotencyKey"`
 	}
+	if len(raw) > core.MaxRequestBytes {
+		return &creation{refusal: core.RefuseField(model.PayloadTooLarge, "body", "of an item may be at most 1 MiB, and its data 256 KiB")}
+	}
 	if err := decodeBody(raw, &item); err != nil {
 		return &creation{refusal: err}
 	}
@@ -106,23 +130,30 @@ func (s *Service) batchItem(r *request, raw []byte, upsert bool) *creation {
 	return c
 }
 
-// withoutMember cuts a member out of a valid JSON object.
-func withoutMember(object []byte, name string) []byte {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), encoding)
-	_, err := decoder.ReadToken()
-	for first := true; err == nil && decoder.PeekKind() == '"'; first = false {
-		start := decoder.InputOffset()
-		key, _ := decoder.ReadToken()
-		found := key.String() == name
-		if err = decoder.SkipValue(); found {
-			rest := bytes.TrimSpace(object[decoder.InputOffset():])
-			if first {
-				rest = bytes.TrimPrefix(rest, []byte(","))
-			}
-			return append(object[:start:start], rest...)
+// seekMember returns a decoder that stands after a member's name, or nil, and where the member before it ends.
+func seekMember(object []byte, name string) (decoder *jsontext.Decoder, start int64) {
+	decoder = jsontext.NewDecoder(bytes.NewBuffer(object), core.Verbatim)
+	open, err := decoder.ReadToken()
+	for isObject := open.Kind() == '{'; err == nil && isObject && decoder.PeekKind() == '"'; err = decoder.SkipValue() {
+		start = decoder.InputOffset()
+		if key, _ := decoder.ReadToken(); key.String() == name {
+			return decoder, start
 		}
 	}
-	return object
+	return nil, 0
+}
+
+// withoutMember cuts a member out of a valid JSON object.
+func withoutMember(object []byte, name string) []byte {
+	decoder, start := seekMember(object, name)
+	if decoder == nil || decoder.SkipValue() != nil {
+		return object
+	}
+	rest := bytes.TrimSpace(object[decoder.InputOffset():])
+	if object[start-1] == '{' {
+		rest = bytes.TrimPrefix(rest, []byte(","))
+	}
+	return append(object[:start:start], rest...)
 }
 
 func (c *creation) status() int {

@@ -201,6 +201,17 @@ func (s *Service) write(ctx context.Context, fn func(*store.Tx) error) error {
 	}
 }
 
+// inSteps gives each step a transaction of its own, so that other writes get their turn.
+func (s *Service) inSteps(ctx context.Context, step func(*store.Tx) (done bool, err error)) (err error) {
+	for done := false; !done && err == nil; {
+		err = s.write(ctx, func(tx *store.Tx) (err error) {
+			done, err = step(tx)
+			return err
+		})
+	}
+	return err
+}
+
 // answer runs fn in a transaction of one kind or the other, and returns what it made.
 func answer[T any](ctx context.Context, in func(context.Context, func(*store.Tx) error) error, fn func(*store.Tx) (*T, error)) (out *T, err error) {
 	err = in(ctx, func(tx *store.Tx) (err error) {

@@ -88,8 +88,17 @@ func (tx *Tx) SetHealth(e *core.Endpoint, health core.Health) {
 	retag.write(tx.conn)
 }
 
-// HasWork reports whether any occurrence for an endpoint is unfinished.
-func (tx *Tx) HasWork(endpoint core.Key) bool {
-	return tx.number("SELECT due FROM occurrences WHERE due <> 0 AND endpoint = $1 ORDER BY due LIMIT 1", endpoint) != 0 ||
-		tx.number("SELECT holder FROM occurrences WHERE holder <> 0 AND endpoint = $1 ORDER BY holder LIMIT 1", endpoint) != 0
+// Waiting loads a step of an endpoint's occurrences that wait for an attempt, and says whether any other is in flight.
+func (tx *Tx) Waiting(e *core.Endpoint) (waiting []*core.Occurrence, inFlight bool) {
+	var refs []core.RunRef
+	tx.query(func(row []Value) {
+		refs = append(refs, core.RunRef{Env: e.Env, Slot: row[0].key(), Schedule: row[1].key()})
+	}, "SELECT slot, schedule FROM occurrences WHERE due <> 0 AND endpoint = $1 ORDER BY due LIMIT $2", e.Key, Step)
+	tx.LoadOccurrences(refs)
+	for _, ref := range refs {
+		if _, o := tx.Occurrence(ref); o != nil {
+			waiting = append(waiting, o)
+		}
+	}
+	return waiting, tx.number("SELECT holder FROM occurrences WHERE holder <> 0 AND endpoint = $1 ORDER BY holder LIMIT 1", e.Key) != 0
 }

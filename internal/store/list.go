@@ -22,6 +22,22 @@ func (tx *Tx) ListSchedules(env core.Key, f *core.ScheduleFilter, page Page) Fou
 	})
 }
 
+// WithData loads a page's data, and ends the page early once that is large.
+func (tx *Tx) WithData(found Found[core.Schedule]) Found[core.Schedule] {
+	const step, maxBytes = 25, 8 << 20
+	loaded, size := 0, 0
+	for part := range slices.Chunk(found.Items, step) {
+		if size > maxBytes {
+			return pageOf(found.Items, loaded, func(s *core.Schedule) core.Key { return s.Key })
+		}
+		tx.LoadData(part)
+		for _, s := range part {
+			loaded, size = loaded+1, size+len(s.Data)
+		}
+	}
+	return found
+}
+
 // within empties a source of an endpoint's rows if they are another environment's, whose cursors must not show.
 func (tx *Tx) within(env, endpoint core.Key, candidates source) source {
 	owner := core.Key(tx.number("SELECT env FROM occurrences WHERE endpoint <> 0 AND endpoint = $1 ORDER BY slot LIMIT 1", endpoint))
