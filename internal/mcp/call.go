@@ -37,9 +37,8 @@ func perform(ctx context.Context, s *service.Service, op *service.Operation, req
 	if err := service.Encode(&text, reply.Body); err != nil {
 		return nil, err
 	}
-	result := &mcp.CallToolResult{
-		Content: []mcp.Content{&mcp.TextContent{Text: text.String()}}, StructuredContent: json.RawMessage(text.Bytes()), IsError: reply.Problem() != nil,
-	}
+	// It goes as text alone. Clients parse structured content, which rounds the big integers in data.
+	result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.String()}}, IsError: reply.Problem() != nil}
 	if reply.Replayed {
 		result.Content = append(result.Content, &mcp.TextContent{Text: "This idempotencyKey had been used already, so nothing new was made."})
 	}
