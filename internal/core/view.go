@@ -66,11 +66,15 @@ func (s *Schedule) recurrence() model.Recurrence {
 // View is the occurrence as the API shows it. Why it waits follows from its
 // schedule and its endpoint, which is nil once deleted.
 func (o *Occurrence) View(s *Schedule, e *Endpoint, now Millis) model.Occurrence {
+	skipped := o.Skipped
+	if o.State != SkippedStale {
+		skipped = max(skipped-1, 0) // A redelivery has made a run of the first.
+	}
 	return model.Occurrence{
 		ID: o.ID(), Schedule: ScheduleID.Of(o.Schedule), Endpoint: EndpointID.Of(o.Endpoint),
 		PlannedFor: TimeOf(o.PlannedFor), State: o.StateAt(now).String(), Attempts: o.Attempts, Redelivery: o.Redelivery,
 		NextAttemptAt: OptionalTime(o.NextAt), FinishedAt: OptionalTime(o.FinishedAt),
-		Reason: optional(cmp.Or(o.Reason, o.waitsFor(s, e, now))), LastError: optional(o.LastError), SkippedCount: o.Skipped,
+		Reason: optional(cmp.Or(o.Reason, o.waitsFor(s, e, now))), LastError: optional(o.LastError), SkippedCount: skipped,
 	}
 }
 
