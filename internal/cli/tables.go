@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/bide-dev/bide/internal/duration"
+	"github.com/bide-dev/bide/internal/terminal"
+	"github.com/bide-dev/bide/model"
+)
+
+// listTable has the headings of a list, and the cells of one item, its id first.
+type listTable struct {
+	headings string
+	row      func(jsontext.Value) ([]string, error)
+}
+
+func tableOf[T any](headings string, row func(*T) []string) listTable {
+	return listTable{headings, func(raw jsontext.Value) ([]string, error) {
+		var item T
+		if err := json.Unmarshal(raw, &item, asWritten); err != nil {
+			return nil, err
+		}
+		return row(&item), nil
+	}}
+}
+
+var attemptsTable = tableOf("ID OCCURRENCE ATTEMPT STARTED TOOK OUTCOME ANSWER", func(a *model.Attempt) []string {
+	return []string{a.ID, a.Occurrence, fmt.Sprint(a.Number), localTime(a.StartedAt.Time), fmt.Sprint(a.DurationMs, " ms"), a.Outcome, answerText(a)}
+})
+
+var listTables = map[string]listTable{
+	"attempts.list": attemptsTable,
+	"attempts.feed": attemptsTable,
+	"schedules.list": tableOf("ID NAME STATUS WHEN ENDPOINT LABELS", func(s *model.Schedule) []string {
+		return []string{s.ID, terminal.Snip(orBlank(s.Name), 40), s.Status, whenText(s.Recurrence), s.Endpoint, pairsText(s.Labels)}
+	}),
+	"occurrences.list": tableOf("ID PLANNED STATE ATTEMPTS ENDPOINT WHY", func(o *model.Occurrence) []string {
+		why := slices.DeleteFunc([]string{orBlank(o.Reason), orBlank(o.LastError)}, func(part string) bool { return part == "" })
+		return []string{o.ID, localTime(o.PlannedFor.Time), o.State, fmt.Sprint(o.Attempts), o.Endpoint, strings.Join(why, ": ")}
+	}),
+	"endpoints.list": tableOf("ID NAME STATUS HEALTH URL", func(e *model.Endpoint) []string {
+		return []string{e.ID, terminal.Snip(orBlank(e.Name), 40), e.Status, e.Health, e.URL}
+	}),
+	"keys.list": tableOf("ID NAME SCOPES ENVIRONMENT EXPIRES REVOKED", func(k *model.Key) []string {
+		return []string{k.ID, terminal.Snip(k.Name, 40), strings.Join(k.Scopes, ","), k.Environment, optionalTime(k.ExpiresAt), optionalTime(k.RevokedAt)}
+	}),
+	"environments.list": tableOf("ID ORGANIZATION PROJECT NAME ALERTS", func(e *model.Environment) []string {
+		return []string{e.ID, e.Organization, e.Project, e.Name, orBlank(e.AlertEndpoint)}
+	}),
+}
+
+func (s *session) showItems(ctx context.Context, id string, items []jsontext.Value) error {
+	table := listTables[id]
+	rows := [][]string{strings.Fields(table.headings)}
+	endpoint, names := slices.Index(rows[0], "ENDPOINT"), endpointNames{}
+	for _, item := range items {
+		row, err := table.row(item)
+		switch {
+		case err != nil:
+			return err
+		case s.Bool("quiet"):
+			row = row[:1]
+		case endpoint >= 0:
+			row[endpoint] = names.of(ctx, s, row[endpoint])
+		}
+		rows = append(rows, row)
+	}
+	if s.Bool("quiet") {
+		rows = rows[1:]
+	}
+	return terminal.Table(s.out, rows)
+}
+
+// endpointNames remembers what to call endpoints, by id.
+type endpointNames map[string]string
+
+// of is an endpoint's name or URL, or else its id: it may be gone, or the key may not read endpoints.
+func (names endpointNames) of(ctx context.Context, s *session, id string) string {
+	if names[id] == "" {
+		names[id] = id
+		if found, err := s.api.Endpoints.Read(ctx, id); err == nil {
+			// A query string may hold a token.
+			address, _, _ := strings.Cut(found.Endpoint.URL, "?")
+			names[id] = terminal.Snip(cmp.Or(orBlank(found.Endpoint.Name), address), 40)
+		}
+	}
+	return names[id]
+}
+
+func resultTable[T any](rows func(*T) (table [][]string, closing string)) func(io.Writer, jsontext.Value) error {
+	return func(out io.Writer, raw jsontext.Value) error {
+		var result T
+		if err := json.Unmarshal(raw, &result, asWritten); err != nil {
+			return err
+		}
+		table, closing := rows(&result)
+		if err := terminal.Table(out, table); err != nil || closing == "" {
+			return err
+		}
+		_, err := fmt.Fprintf(out, "\n%s\n", terminal.Safe(closing))
+		return err
+	}
+}
+
+var resultTables = map[string]func(io.Writer, jsontext.Value) error{
+	"schedules.preview": resultTable(func(p *model.Preview) (rows [][]string, _ string) {
+		for _, t := range p.Next {
+			rows = append(rows, []string{t.Local().Format("Mon ") + localTime(t.Time), fromNow(t.Time)})
+		}
+		return rows, p.Description
+	}),
+	"schedules.batch": resultTable(func(b *model.BatchResults) ([][]string, string) {
+		rows := [][]string{{"ITEM", "STATUS", "RESULT"}}
+		for i, r := range b.Results {
+			if r.Error != nil {
+				rows = append(rows, cells(i+1, r.Status, r.Error.Detail))
+			} else {
+				rows = append(rows, cells(i+1, r.Status, r.Schedule.ID))
+			}
+		}
+		return rows, ""
+	}),
+	"forecast.read": resultTable(func(f *model.Forecast) ([][]string, string) {
+		rows, total := [][]string{{"FROM", "RUNS"}}, 0
+		for _, b := range f.Buckets {
+			rows, total = append(rows, cells(localTime(b.Start.Time), b.Count)), total+b.Count
+		}
+		return rows, countOf(total, "run") + " in all."
+	}),
+	"stats.read": resultTable(func(stats *model.Stats) ([][]string, string) {
+		rows := [][]string{{"FROM", "SUCCEEDED", "FAILED", "AMBIGUOUS", "LATE P50 MS", "P99", "MAX"}}
+		for _, b := range stats.Buckets {
+			rows = append(rows, cells(localTime(b.Start.Time), b.Succeeded, b.Failed, b.Ambiguous, orBlank(b.LatenessP50Ms), orBlank(b.LatenessP99Ms), orBlank(b.LatenessMaxMs)))
+		}
+		backlog := fmt.Sprintf("Now: %d in flight, %d due", stats.Backlog.Dispatching, stats.Backlog.Due)
+		if oldest := stats.Backlog.OldestDueAt; oldest != nil {
+			backlog += ", the oldest since " + localTime(oldest.Time)
+		}
+		return rows, backlog + "."
+	}),
+}
+
+func cells(items ...any) (row []string) {
+	for _, item := range items {
+		row = append(row, fmt.Sprint(item))
+	}
+	return row
+}
+
+func orBlank[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}
+
+func optionalTime(t *model.Time) string {
+	if t == nil {
+		return ""
+	}
+	return localTime(t.Time)
+}
+
+func pairsText(pairs map[string]string) string {
+	var list []string
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		list = append(list, key+"="+pairs[key])
+	}
+	return strings.Join(list, ", ")
+}
+
+func whenText(r model.Recurrence) string {
+	switch {
+	case r.At != nil:
+		return localTime(r.At.Time)
+	case r.Cron != "":
+		return strings.TrimSpace(r.Cron + " " + r.TimeZone)
+	}
+	return "every " + duration.Format(r.EverySeconds)
+}
+
+// answerText is the receiver's status and the start of its body, or why there was none.
+func answerText(a *model.Attempt) string {
+	if a.ResponseStatus == nil {
+		return orBlank(a.Error)
+	}
+	return strings.TrimSpace(fmt.Sprint(*a.ResponseStatus, " ", terminal.Snip(strings.TrimSpace(orBlank(a.ResponseBody)), 80)))
+}
