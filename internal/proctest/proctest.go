@@ -2,6 +2,7 @@
 package proctest
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -17,12 +18,21 @@ import (
 // Build compiles a main package, such as "cmd/bide", and returns the program's path.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), path.Base(pkg))
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "github.com/bide-dev/bide/"+pkg)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", pkg, err, output)
+	program, err := BuildInto(t.TempDir(), pkg)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return program
+}
+
+// BuildInto is Build for a program that several tests share.
+func BuildInto(dir, pkg string) (string, error) {
+	program := filepath.Join(dir, path.Base(pkg))
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "github.com/bide-dev/bide/"+pkg)
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, output)
+	}
+	return program, nil
 }
 
 // Command is exec.Command with env in place of the developer's own BIDE_ variables.
@@ -35,7 +45,13 @@ func Command(env []string, program string, args ...string) *exec.Cmd {
 // FreeAddr returns a loopback address that nothing listens on.
 func FreeAddr(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	return FreeAddrOn(t, "127.0.0.1")
+}
+
+// FreeAddrOn is FreeAddr for another loopback host.
+func FreeAddrOn(t testing.TB, host string) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", host+":0")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,10 +116,8 @@ func (p *Process) Output() string {
 func (p *Process) AwaitListening(addr string) {
 	p.t.Helper()
 	Eventually(p.t, "a listener on "+addr, func() bool {
-		select {
-		case <-p.exited:
+		if p.Exited() {
 			p.t.Fatalf("%s ended: %s", p.cmd.Path, p.cmd.ProcessState)
-		default:
 		}
 		conn, err := net.Dial("tcp", addr)
 		return err == nil && conn.Close() == nil
@@ -117,7 +131,28 @@ func (p *Process) Kill() { p.end(os.Kill) }
 func (p *Process) Stop() int { return p.end(syscall.SIGTERM) }
 
 func (p *Process) end(signal os.Signal) int {
-	_ = p.cmd.Process.Signal(signal) // fails only if it has exited
+	p.Signal(signal)
+	return p.Wait()
+}
+
+// Signal sends a signal, unless the process has exited.
+func (p *Process) Signal(signal os.Signal) { _ = p.cmd.Process.Signal(signal) }
+
+// Wait returns the exit status once there is one.
+func (p *Process) Wait() int {
 	<-p.exited
 	return p.cmd.ProcessState.ExitCode()
 }
+
+// Exited reports whether the process has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Pid is the process's id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
