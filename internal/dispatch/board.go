@@ -106,6 +106,16 @@ func (b *board) expire(now core.Millis) (released []core.Key) {
 	return released
 }
 
+// handOver lets go of the lanes that a stopping node has finished with, and returns a wake for each.
+func (b *board) handOver(now core.Millis) (wakes []store.Wake) {
+	for _, l := range b.lanes {
+		if l.hold != nil && l.inFlight == 0 && l.pacer.clearAt() <= now {
+			l.hold, wakes = nil, append(wakes, store.Wake{Lane: l.ref, At: 1})
+		}
+	}
+	return wakes
+}
+
 // nextTimer is when expire next has something to do.
 func (b *board) nextTimer() core.Millis {
 	if len(b.timers) == 0 {
@@ -154,7 +164,7 @@ func (b *board) slotsFor(l *lane, used, tenantHas int, now core.Millis) int {
 	reserved := 1
 	if l.hold != nil && now-l.quickAt < quickTime {
 		reserved = quickSlots
-	} else if used >= b.capacity*3/4 && tenantHas >= b.capacity/16 {
+	} else if used >= b.capacity*3/4 && tenantHas > b.capacity/16 {
 		reserved = 0
 	}
 	open := (b.capacity/2 - used - l.inFlight + 1) / 2

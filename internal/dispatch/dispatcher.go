@@ -63,7 +63,7 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	d := &Dispatcher{
 		Config: config, signal: make(chan struct{}, 1), stopped: make(chan struct{}),
 		board: newBoard(config.Capacity), unsettled: map[attemptRef]struct{}{}, rescan: true,
-		next: round{notBefore: config.Store.Clock.Millis() + window},
+		next: round{startedAt: config.Store.Clock.Millis()},
 	}
 	leave, err := d.Store.Join(ctx, d.Name, func(n store.Notice) {
 		d.post(func(in *inbox) { in.wakes, in.rescan = append(in.wakes, n.Wakes...), in.rescan || n.Rescan })
@@ -125,6 +125,9 @@ func (d *Dispatcher) loop() {
 	for {
 		d.collect()
 		stopping := d.stopping.Load()
+		if stopping && len(d.unsettled) == 0 && backoff != 0 {
+			return // There is nothing to record, so a store that is away need not be waited for.
+		}
 		worked, err := d.step(stopping)
 		switch {
 		case err != nil:
@@ -158,7 +161,9 @@ func (d *Dispatcher) wait(timer *time.Timer, stopping bool) {
 		d.idlers = nil
 	}
 	timer.Stop()
-	if next != core.Never && !stopping {
+	if stopping {
+		timer.Reset(time.Second) // A lane can be handed over once its rate window has closed.
+	} else if next != core.Never {
 		// Timers do not follow the wall clock, which may step or sleep: look at it again each second.
 		timer.Reset(min(d.Store.Clock.Until(next), time.Second))
 	}

@@ -49,6 +49,14 @@ func (p *pacer) allowance(rate int, now core.Millis) (n int, at core.Millis) {
 	return min(rate-p.sum, 1+int((float64(now)-p.next)*float64(rate)/1000)), 0
 }
 
+// clearAt is when the last attempt leaves the window.
+func (p *pacer) clearAt() core.Millis {
+	if len(p.recent) == 0 {
+		return 0
+	}
+	return p.recent[len(p.recent)-1].at + window
+}
+
 // started notes that n attempts have gone out.
 func (p *pacer) started(rate, n int, now core.Millis) {
 	if rate != 0 {

@@ -13,8 +13,10 @@ type round struct {
 	results  []result
 	picks    []*pick
 	released []core.Key
-	// notBefore is when a rate-limited lane may first send: a second after this node started.
-	notBefore core.Millis
+	// handedOver wakes other nodes for released lanes that this one will not come back to.
+	handedOver []store.Wake
+	// startedAt is when this node did.
+	startedAt core.Millis
 }
 
 // result is an attempt's. Its lane is nil if the attempt was another process's.
@@ -38,6 +40,9 @@ type pick struct {
 func (r *round) run(tx *store.Tx) error {
 	node := tx.Cluster().Node()
 	tx.Cluster().Release(r.released)
+	if len(r.handedOver) > 0 {
+		tx.Cluster().Announce(r.handedOver)
+	}
 	r.acquire(tx, node)
 	peeks := r.prepare(tx)
 	tx.Peek(peeks)
@@ -76,7 +81,7 @@ func (r *round) acquire(tx *store.Tx, node core.Key) {
 	tx.LoadEndpoints(slices.DeleteFunc(refs, func(ref core.Ref) bool { return ref == store.DeadlineLane }))
 	for _, p := range r.picks {
 		if _, ok := slices.BinarySearch(acquired, p.lane.ref.Key); ok {
-			p.hold = &hold{node: node, pacer: pacer{next: float64(r.notBefore)}}
+			p.hold = &hold{node: node}
 		}
 	}
 }
@@ -111,6 +116,9 @@ func (r *round) refresh(tx *store.Tx, p *pick, fresh bool) {
 	if fresh {
 		p.hold.breaker.Health = e.Health
 	}
+	if fresh && e.MaxPerSecond != 0 {
+		p.hold.pacer.next = float64(r.lastJoin(tx) + window)
+	}
 	if e.AckTimeout != 0 {
 		p.hold.awaited = tx.Awaited(e.Key)
 		for i := range r.results {
@@ -119,6 +127,18 @@ func (r *round) refresh(tx *store.Tx, p *pick, fresh bool) {
 			}
 		}
 	}
+}
+
+// lastJoin is when the youngest node started. It may have replaced one whose last second of sending nobody knows.
+func (r *round) lastJoin(tx *store.Tx) core.Millis {
+	latest := r.startedAt
+	for _, peer := range tx.Cluster().Peers() {
+		latest = max(latest, peer.Time())
+	}
+	if latest > tx.Now+window { // The clock has stepped back since.
+		return 0
+	}
+	return latest
 }
 
 func (r *round) settle(tx *store.Tx, node core.Key) {

@@ -20,6 +20,10 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 	if r.picks = nil; !stopping {
 		r.released = append(r.released, d.board.expire(now)...)
 		r.picks = d.board.pick(now)
+	} else if len(r.results) == 0 {
+		for _, w := range d.board.handOver(now) {
+			r.released, r.handedOver = append(r.released, w.Lane.Key), append(r.handedOver, w)
+		}
 	}
 	if len(r.results)+len(r.picks)+len(r.released) == 0 {
 		return false, nil
@@ -31,7 +35,7 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 			delete(d.unsettled, attemptRef{res.Run.Schedule, res.Attempt})
 		}
 		clear(r.results)
-		r.results, r.released = r.results[:0], nil
+		r.results, r.released, r.handedOver = r.results[:0], nil, nil
 	}
 	for _, p := range r.picks {
 		if err == nil {
@@ -91,7 +95,7 @@ func (d *Dispatcher) launch(p *pick, now core.Millis) {
 	d.board.occupy(l, len(p.parcels))
 	l.breaker.started(now)
 	if l.pacer.started(e.MaxPerSecond, len(p.parcels), now); e.MaxPerSecond != 0 {
-		d.pacedUntil = now + window
+		d.pacedUntil = l.pacer.clearAt()
 	}
 	for _, parcel := range p.parcels {
 		d.unsettled[attemptRef{parcel.occurrence.Schedule, parcel.occurrence.Attempt}] = struct{}{}
