@@ -36,10 +36,11 @@ type member struct {
 // Join implements store.Engine.
 func (e *Engine) Join(ctx context.Context, name string, notify func(store.Notice)) (func(), error) {
 	m := &member{Engine: e, name: name, notify: notify}
-	if err := m.evict(ctx, "name = $1", name); err != nil {
+	// It registers first, so that whoever takes its predecessor's lanes sees that a node has just joined.
+	if err := m.register(ctx); err != nil {
 		return nil, err
 	}
-	if err := m.register(ctx); err != nil {
+	if err := m.evict(ctx, "id <> $1 AND name = (SELECT name FROM nodes WHERE id = $1)", e.node.Load()); err != nil {
 		return nil, err
 	}
 	m.sweep(ctx)
@@ -91,7 +92,7 @@ func (m *member) beat(ctx context.Context) {
 
 // evict ends the leases that a condition selects. That frees their lanes, and
 // the rescan has the other nodes take up their attempts.
-func (m *member) evict(ctx context.Context, condition string, arg any) error {
+func (m *member) evict(ctx context.Context, condition string, arg int64) error {
 	rows, _ := m.urgent.Query(ctx, "SELECT id FROM nodes WHERE "+condition, arg)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	for _, id := range ids {

@@ -79,7 +79,18 @@ type sweeper struct {
 	// snapshot is that of the last sweep, or empty if notices may have been missed.
 	snapshot string
 	sweptAt  time.Time
+	// era tells one life of the table from the next.
+	era int64
 }
+
+// A crash of the database empties the table and may reuse transaction ids, and
+// a node that was frozen, or is behind a pooler, may see no error. It notices by
+// a marker row, which no sweep reads as a notice and which never grows old.
+const (
+	markEra = `INSERT INTO notices (xid, at, wakes) SELECT '0', 'infinity', ARRAY[(1e6 * extract(epoch FROM now()))::bigint]
+		WHERE NOT EXISTS (SELECT FROM notices WHERE xid = '0')`
+	readEra = "SELECT min(wakes[1]) FROM notices WHERE xid = '0'"
+)
 
 // sweep reads the notices that the last sweep's snapshot could not see. Unlike
 // a sequence, that leaves no gap for a transaction that commits late.
@@ -91,7 +102,10 @@ func (m *member) sweep(ctx context.Context) {
 	}
 	var batch pgx.Batch
 	var snapshot string
+	var era int64
 	batch.Queue("SELECT " + planning)
+	batch.Queue(markEra)
+	batch.Queue(readEra).QueryRow(func(row pgx.Row) error { return row.Scan(&era) })
 	batch.Queue(`SELECT pg_current_snapshot()::text, NULL::bigint[]
 		UNION ALL SELECT NULL, wakes FROM notices WHERE xid >= pg_snapshot_xmax($1::text::pg_snapshot) AND xid < pg_snapshot_xmax(pg_current_snapshot())
 		UNION ALL SELECT NULL, wakes FROM notices WHERE xid = ANY (ARRAY (SELECT pg_snapshot_xip($1::text::pg_snapshot)))`, last,
@@ -115,7 +129,8 @@ func (m *member) sweep(ctx context.Context) {
 		m.snapshot = ""
 		return
 	}
-	m.snapshot, m.sweptAt = snapshot, time.Now()
+	notice.Rescan = notice.Rescan || era != m.era
+	m.snapshot, m.sweptAt, m.era = snapshot, time.Now(), era
 	if notice.Rescan || len(notice.Wakes) > 0 {
 		m.notify(notice)
 	}
