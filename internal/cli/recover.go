@@ -15,11 +15,15 @@ func recoverKeyCommand() *cli.Command {
 		Usage: "Issue an operator key straight from the store",
 		Description: "For when every admin key is lost. Only the token goes to standard output.\n" +
 			"On the embedded store, stop the server first; on PostgreSQL it may keep running.",
-		Flags: []cli.Flag{dataFlag(), databaseFlag()},
+		Flags:  []cli.Flag{dataFlag(), databaseFlag()},
+		Before: onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
+			if looksLikeDatabase(cmd.String("data")) {
+				return invalidf("--data is a folder; give a PostgreSQL URL with --database")
+			}
 			token, err := server.RecoverKey(ctx, server.Location{Data: cmd.String("data"), Database: cmd.String("database")})
 			if err != nil {
-				return err
+				return needsStop(err)
 			}
 			fmt.Fprintln(cmd.Root().ErrWriter, "Issued an operator key named \"recovered\". Its token is shown only this once:")
 			_, err = fmt.Fprintln(cmd.Root().Writer, token)
