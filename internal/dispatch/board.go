@@ -127,15 +127,19 @@ func (b *board) nextTimer() core.Millis {
 // pick takes lanes out of line for one round, each with a limit. The caller places them again.
 func (b *board) pick(now core.Millis) (picks []*pick) {
 	budget, used := roundSize, b.inFlight
-	tenantShare := max(roundSize/max(len(b.line), 1), leastShare)
-	turns := 0
-	for ; turns < len(b.line) && budget > 0; turns++ {
-		t := b.line[turns]
+	tenantShare := max(min(roundSize, b.capacity-used)/max(len(b.line), 1), leastShare)
+	// An environment keeps its place until it has had a turn.
+	var served []*tenant
+	b.line = slices.DeleteFunc(b.line, func(t *tenant) bool {
+		if budget <= 0 {
+			return false
+		}
+		before := len(picks)
 		left, held, share := tenantShare, t.inFlight, max(tenantShare/len(t.line), leastShare)
 		for waiting := len(t.line); waiting > 0 && left > 0 && (used < b.capacity || t.env == 0); waiting-- {
 			l := t.line[0]
 			t.line = t.line[1:]
-			n := share
+			n := min(share, left)
 			if l.ref != store.DeadlineLane {
 				room, _ := l.room(now)
 				slots := b.slotsFor(l, used, held, now)
@@ -149,9 +153,12 @@ func (b *board) pick(now core.Millis) (picks []*pick) {
 			left, budget, l.inLine = left-n, budget-n, false
 			picks = append(picks, &pick{lane: l, limit: n})
 		}
-	}
-	served := slices.DeleteFunc(slices.Clone(b.line[:turns]), func(t *tenant) bool { return len(t.line) == 0 })
-	b.line = append(b.line[turns:], served...)
+		if len(picks) > before && len(t.line) > 0 {
+			served = append(served, t)
+		}
+		return len(picks) > before
+	})
+	b.line = append(b.line, served...)
 	return picks
 }
 
