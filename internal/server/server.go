@@ -73,6 +73,9 @@ func (s *Server) start(ctx context.Context) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	s.onStop(func() error { _ = listener.Close(); return nil })
+	// With the port open it looks started, so a signal now must lead to a clean stop and not to a failed start.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
 	s.URL = localURL(listener, secure != nil)
 	if c.Data == "" {
 		if err := s.openThrowaway(ctx, listener.Addr().(*net.TCPAddr).Port); err != nil {
