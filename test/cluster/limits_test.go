@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/bide-dev/bide/internal/pgtest"
-	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/test/rig"
 )
@@ -143,7 +142,7 @@ func TestAStoppingNodeHandsOverTheLanesThatItHasFinishedWith(t *testing.T) {
 	staying := rig.Start(t, database, 1)
 
 	leaving.Signal(syscall.SIGTERM)
-	proctest.Eventually(t, "intake to stop", func() bool { _, err := leaving.Try(time.Second, "GET /healthz", nil); return err != nil })
+	leaving.AwaitClosed()
 	next := staying.Soon(quick.ID, 0).Occurrence.ID
 	releaseQuick()
 	staying.Finished(next)

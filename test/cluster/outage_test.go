@@ -3,34 +3,40 @@
 package cluster
 
 import (
+	"log/slog"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
+	"github.com/bide-dev/bide/internal/server"
+	"github.com/bide-dev/bide/internal/servertest"
 	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/test/rig"
 )
 
 func TestWhileTheDatabaseIsAwayWritesAreRefusedAndResultsKept(t *testing.T) {
 	t.Parallel()
-	server := pgtest.Start(t, "fsync=off")
-	site := rig.Start(t, server.NewDatabase(t), 2)
+	postgres := pgtest.Start(t, "fsync=off")
+	site := rig.Start(t, postgres.NewDatabase(t), 2)
 	sink := site.NewSink(model.EndpointInput{})
 	release := sink.Hold()
 	inFlight := site.Soon(sink.ID, 0).Occurrence.ID
 	sink.Await(1)
 
-	server.Stop()
+	postgres.Stop()
 	release()
 	for _, n := range site.Nodes {
 		n.WantUnavailable(sink.ID)
 	}
 	time.Sleep(pastTheLease)
-	server.Restart(t)
+	postgres.Restart(t)
 
 	if o := site.Finished(inFlight); o.State != model.Succeeded || len(sink.Arrivals()) != 1 {
 		t.Errorf("the attempt in flight ended %s after %d requests, want its one result kept", o.State, len(sink.Arrivals()))
@@ -43,8 +49,8 @@ func TestWhileTheDatabaseIsAwayWritesAreRefusedAndResultsKept(t *testing.T) {
 
 func TestANodeThatSleptThroughACrashOfTheDatabaseMissesNoWork(t *testing.T) {
 	t.Parallel()
-	server := pgtest.Start(t, "fsync=off")
-	database := server.NewDatabase(t)
+	postgres := pgtest.Start(t, "fsync=off")
+	database := postgres.NewDatabase(t)
 	// Its pooler hides the crash from it.
 	sender, intake := rig.NewNode(t, pgtest.Pooled(t, database)), rig.NewNode(t, database)
 	intake.Flags = []string{"--no-dispatch"}
@@ -54,7 +60,7 @@ func TestANodeThatSleptThroughACrashOfTheDatabaseMissesNoWork(t *testing.T) {
 
 	sender.Signal(syscall.SIGSTOP)
 	unheard := intake.Soon(sink.ID, 0).Occurrence.ID
-	server.Restart(t)
+	postgres.Restart(t)
 	sender.Signal(syscall.SIGCONT)
 	intake.Finished(unheard)
 }
@@ -120,11 +126,25 @@ func TestAnAttemptThatWasCutOffIsTakenUp(t *testing.T) {
 func TestANodeStopsWithoutItsDatabaseIfItHasNothingToRecord(t *testing.T) {
 	t.Parallel()
 	relay := rig.NewRelay(t, pgtest.URL(t))
-	node := rig.Start(t, relay.URL, 1).Nodes[0]
-	node.Soon(node.NewSink(model.EndpointInput{}).ID, 1)
+	log := filepath.Join(t.TempDir(), "log")
+	file, err := os.Create(log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	running := servertest.Start(t, func(c *server.Config) {
+		c.Database, c.BootstrapKey, c.Patience, c.Log = relay.URL, rig.Token, 2*time.Minute, slog.New(slog.NewTextHandler(file, nil))
+	})
+	client := rig.NewClient(t, running.URL)
+	client.Soon(client.NewSink(model.EndpointInput{}).ID, 2)
 	relay.Block(true)
-	proctest.Eventually(t, "the dispatcher to be held up", func() bool { return strings.Contains(node.Output(), "held up") })
-	node.Quit()
+	proctest.Eventually(t, "the dispatcher to be held up", func() bool {
+		text, _ := os.ReadFile(log)
+		return strings.Contains(string(text), "held up")
+	})
+	var stopped atomic.Bool
+	go func() { running.Stop(); stopped.Store(true) }()
+	proctest.Eventually(t, "the stop, which need not use up its patience", stopped.Load)
 }
 
 func TestNodesThatStartTogetherInstallOnce(t *testing.T) {

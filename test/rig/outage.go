@@ -21,6 +21,12 @@ func (c *Client) AwaitReady(status int) {
 	})
 }
 
+// AwaitClosed waits until a node that is stopping takes no more requests.
+func (c *Client) AwaitClosed() {
+	c.t.Helper()
+	proctest.Eventually(c.t, "intake to stop", func() bool { _, err := c.Try(patience, "GET /healthz", nil); return err != nil })
+}
+
 // WantUnavailable checks that a node is alive but not ready, and tells a create for an endpoint to come back.
 func (c *Client) WantUnavailable(endpoint string) {
 	c.t.Helper()

@@ -7,6 +7,7 @@ package rig
 import (
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -69,7 +70,7 @@ func Start(t *testing.T, database string, nodes int) *Site {
 	return StartNodes(t, all...)
 }
 
-// StartNodes starts the nodes at the same moment, and waits until they all listen.
+// StartNodes starts the nodes at the same moment, and waits until they are all ready.
 func StartNodes(t *testing.T, nodes ...*Node) *Site {
 	t.Helper()
 	var urls []string
@@ -79,6 +80,7 @@ func StartNodes(t *testing.T, nodes ...*Node) *Site {
 	}
 	for _, n := range nodes {
 		n.AwaitListening(n.Addr)
+		n.AwaitReady(http.StatusOK)
 	}
 	return &Site{Client: NewClient(t, urls...), Nodes: nodes}
 }

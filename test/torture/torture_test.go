@@ -9,6 +9,7 @@ package torture
 import (
 	"flag"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"testing"
 	"time"
@@ -71,6 +72,7 @@ func torture(t *testing.T, site *rig.Site, storeFault func(*rand.Rand)) {
 		}
 		// The last round ends on this fault, so the server must also get over one without a restart.
 		if (rounds-1-round)%3 == 0 {
+			node.AwaitReady(http.StatusOK) // A server that cannot reach its store rightly refuses to start.
 			pause(random, 100)
 			storeFault(random)
 		}
