@@ -14,6 +14,7 @@ import (
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/service"
+	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
 
@@ -28,9 +29,22 @@ type handler struct {
 func newHandler(config Config) *handler {
 	h := &handler{service: config.Service, ready: config.Ready, metrics: fasthttpadaptor.NewFastHTTPHandler(config.Service.Metrics.Handler())}
 	if config.Pages != nil {
-		h.pages = fasthttpadaptor.NewFastHTTPHandler(config.Pages)
+		h.pages = fasthttpadaptor.NewFastHTTPHandler(h.recovering(config.Pages))
 	}
 	return h
+}
+
+// recovering keeps a fault in a page from stopping the process, and with it the callbacks: fasthttp lets a panic through.
+func (h *handler) recovering(pages http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			if fault := recover(); fault != nil {
+				problem := h.service.Refusal(store.Panicked(fault, nil), r.Header.Get(RequestIDHeader))
+				http.Error(w, problem.Detail, problem.Status)
+			}
+		}()
+		pages.ServeHTTP(w, r)
+	})
 }
 
 func (h *handler) serve(ctx *fasthttp.RequestCtx) {

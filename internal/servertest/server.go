@@ -36,17 +36,23 @@ type Server struct {
 func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()
 	token := service.NewToken()
-	s := &Server{t: t, Token: token, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}, Config: server.Config{
+	s := Attach(t, "", token)
+	s.Config = server.Config{
 		Location: server.Location{Data: t.TempDir()}, Listen: "127.0.0.1:0", AllowDestinations: []string{"127.0.0.0/8"},
 		Retention: server.DefaultRetention, MasterKey: vault.NewKey(), BootstrapKey: token, Dev: true, Patience: 100 * time.Millisecond,
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
-	}}
+	}
 	for _, option := range options {
 		option(&s.Config)
 	}
 	s.Restart()
 	t.Cleanup(s.Stop)
 	return s
+}
+
+// Attach calls a server that runs in another process. Only its URL is known.
+func Attach(t testing.TB, url, token string) *Server {
+	return &Server{Server: &server.Server{URL: url}, Token: token, t: t, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
 }
 
 // OnPostgres puts the server on a new database. The package's TestMain must call pgtest.Main.

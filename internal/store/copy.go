@@ -11,8 +11,8 @@ import (
 	"github.com/bide-dev/bide/internal/core"
 )
 
-// copied lists every table but receipts. The settings go last: until they are there, no server takes the copy for whole.
-var copied = []*Table{
+// Tables lists all that an installation consists of. The settings go last: until they are there, no server takes the copy for whole.
+var Tables = []*Table{
 	environments.Table, apiKeys.Table, endpoints.Table, schedules.Table, payloads.Table,
 	occurrences.Table, attempts.Table, tags.Table, ReceiptRows, settings.Table,
 }
@@ -46,11 +46,11 @@ func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)
 			return errors.New("the source has running nodes, or ones that were killed and not replaced; stop them cleanly first")
 		}
 		var done, total int64
-		for _, t := range copied {
+		for _, t := range Tables {
 			counts = append(counts, Count{t.Name, tx.number("SELECT count(*) " + liveRows(t, now))})
 			total += counts[len(counts)-1].Rows
 		}
-		for i, t := range copied {
+		for i, t := range Tables {
 			if err := tx.copyTable(ctx, to, t, now, counts[i].Rows, func(rows int) { done += int64(rows); progress(done, total) }); err != nil {
 				return fmt.Errorf("copying %s: %w", t.Name, err)
 			}

@@ -28,7 +28,8 @@ func (tx *Tx) Forecast(env core.Key, w core.Window) *core.Forecast {
 	}
 	tx.conn.Query("SELECT due, count(*) FROM occurrences WHERE due <> 0 AND endpoint = $1 AND due >= $2 AND due < $3 AND state = 0 GROUP BY due",
 		func(_ int, row []Value) { forecast.Counts[w.Index(row[0].Int)] += row[1].Int }, lists...)
-	schedules.where(tx.conn, forecast.Add, "WHERE recurring <> 0 AND env = $1 AND recurring = 1 AND (endpoint = $2 OR $2 = 0)", env, w.Endpoint)
+	// Without the order, SQLite would read through all of the environment's one-shots.
+	schedules.where(tx.conn, forecast.Add, "WHERE recurring <> 0 AND env = $1 AND (endpoint = $2 OR $2 = 0) ORDER BY recurring, id", env, w.Endpoint)
 	return forecast
 }
 

@@ -1,0 +1,60 @@
+package postgres_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/bide-dev/bide/internal/pgtest"
+	"github.com/bide-dev/bide/internal/store"
+	"github.com/bide-dev/bide/internal/store/postgres"
+	"github.com/bide-dev/bide/internal/store/sqlite"
+	"github.com/bide-dev/bide/internal/store/storetest"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+func database(t *testing.T) storetest.Database {
+	url := pgtest.URL(t)
+	return func() (store.Engine, error) { return postgres.Open(t.Context(), url) }
+}
+
+func TestEngine(t *testing.T) { storetest.Run(t, database, explain) }
+
+func TestCopyBetweenEngines(t *testing.T) {
+	embedded := func() (store.Engine, error) { return sqlite.Open(t.Context(), t.TempDir()) }
+	storetest.Copy(t, embedded, database(t), embedded)
+}
+
+var access = regexp.MustCompile(`(?:Scan(?: Backward)? using (\w+)|Seq Scan) on (\w+)|(Sort)  `)
+
+// explain goes through PREPARE, to get the generic plan that the engine runs.
+func explain(c store.Conn, sql string, args []any) (uses []string) {
+	var literals []string
+	for _, arg := range args {
+		switch arg.(type) {
+		case string, []byte:
+			literals = append(literals, "''")
+		default:
+			literals = append(literals, fmt.Sprintf("%d", arg))
+		}
+	}
+	c.Query("PREPARE explained AS "+sql, nil, nil)
+	c.Query("EXPLAIN EXECUTE explained"+strings.TrimSuffix("("+strings.Join(literals, ", ")+")", "()"), func(_ int, row []store.Value) {
+		switch m := access.FindStringSubmatch(string(row[0].Bytes)); {
+		case m == nil:
+		case m[3] != "":
+			uses = append(uses, "sort")
+		case m[1] == "":
+			uses = append(uses, "scan "+m[2])
+		case strings.HasSuffix(m[1], "_key"):
+			uses = append(uses, m[2]+"_unique")
+		default:
+			uses = append(uses, m[1])
+		}
+	}, nil)
+	c.Query("DEALLOCATE explained", nil, nil)
+	return uses
+}
