@@ -3,12 +3,13 @@ package server
 import (
 	"net/http"
 
+	"github.com/bide-dev/bide/internal/api"
 	"github.com/bide-dev/bide/internal/dashboard"
 )
 
 // pages serves the paths that are not the API's.
 func (s *Server) pages() http.Handler {
-	s.dashboard = dashboard.New(s.Service)
+	s.dashboard = dashboard.New(s.Service, api.OpenAPI)
 	mux := http.NewServeMux()
 	mux.Handle("/", s.dashboard)
 	mux.Handle("/mcp", s.mcp())
