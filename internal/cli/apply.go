@@ -104,7 +104,7 @@ func (s *session) applyChanges(ctx context.Context, changes []*manifest.Change) 
 		// The secret is not printed, since an apply's output tends to end up in a CI log.
 		if change.Action == manifest.Create && change.Kind == "endpoint" {
 			bar.Clear()
-			s.notef("For a signing secret, run: bide endpoints rotate-secret %q", change.Name)
+			s.notef("For a signing secret, run: bide endpoints rotate-secret %s", shellWord(change.Name))
 		}
 		bar.Add(1)
 	}

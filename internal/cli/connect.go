@@ -44,14 +44,14 @@ func apiURL(cmd *cli.Command) (*url.URL, error) {
 	text := cmp.Or(strings.TrimSpace(cmd.String("api-url")), defaultAPIURL)
 	base, err := url.Parse(strings.TrimRight(text, "/"))
 	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Hostname() == "" || base.User != nil || base.RawQuery != "" {
-		return nil, fmt.Errorf("BIDE_API_URL or --api-url must look like https://bide.example.com or %s", defaultAPIURL)
+		return nil, invalidf("BIDE_API_URL or --api-url must look like https://bide.example.com or %s", defaultAPIURL)
 	}
 	return base, nil
 }
 
 // localKey finds the admin key of a server on this machine. It gives none for any other, which must never see it.
 func localKey(base *url.URL) (string, error) {
-	if address, _ := netip.ParseAddr(base.Hostname()); !address.IsLoopback() && !strings.EqualFold(base.Hostname(), "localhost") {
+	if address, _ := netip.ParseAddr(base.Hostname()); !address.IsLoopback() && base.Hostname() != "localhost" {
 		return "", errNoKey
 	}
 	folders := []string{server.DefaultData}
@@ -69,5 +69,5 @@ func localKey(base *url.URL) (string, error) {
 			return strings.TrimSpace(string(text)), err
 		}
 	}
-	return "", fmt.Errorf("%w, set BIDE_DATA to the server's folder, or start a server with `bide dev`", errNoKey)
+	return "", fmt.Errorf("%w.\nFor a server on this machine, start `bide dev`, or set BIDE_DATA to the server's folder", errNoKey)
 }

@@ -5,10 +5,12 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/bide-dev/bide/internal/duration"
 	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
 )
@@ -119,9 +121,30 @@ func (f field) repeats() bool {
 	return f.kind == listField || f.kind == pairsField || f.kind == secretsField
 }
 
+var (
+	wholeNumber = regexp.MustCompile(`\b\d+\b`)
+	// forFlags rewrites the words of a field's doc that hold only for the API.
+	forFlags = strings.NewReplacer("An instant.", "Such as '2030-01-31 09:00', '2h ago' or +2h.", "key:value", "KEY=VALUE", "plannedFor", "the planned time")
+)
+
+func (f field) doc() string {
+	doc := forFlags.Replace(f.Tag.Get("doc"))
+	if f.kind != durationField {
+		return doc
+	}
+	before, defaults, found := strings.Cut(doc, "Default ")
+	if !found {
+		return doc
+	}
+	return before + "Default " + wholeNumber.ReplaceAllStringFunc(defaults, func(digits string) string {
+		seconds, _ := strconv.Atoi(digits)
+		return duration.Format(seconds)
+	})
+}
+
 func (list fields) flags(patch bool) (flags []cli.Flag) {
 	for _, f := range list {
-		parts := []string{list.reword(f.Tag.Get("doc")), kindNotes[f.kind]}
+		parts := []string{list.reword(f.doc()), kindNotes[f.kind]}
 		if choices := f.Tag.Get("enum"); choices != "" {
 			parts = slices.Insert(parts, 0, "One of "+strings.ReplaceAll(choices, ",", ", ")+".")
 		}

@@ -77,7 +77,7 @@ func runImport(ctx context.Context, s *session) error {
 	})
 	bar.Clear()
 	if overlap, ok := errors.AsType[*importer.OverlapError](err); ok {
-		return exitf(exitConflict, "%w. Nothing was sent.\nTo skip them, add --name %q. If they are meant again, add --name %q", err, overlap.Other, load.Name)
+		return exitf(exitConflict, "%w. Nothing was sent.\nTo skip them, add: --name %s\nIf they are meant again, add: --name %s", err, shellWord(overlap.Other), shellWord(load.Name))
 	}
 	if !started {
 		return err

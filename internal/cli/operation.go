@@ -92,11 +92,8 @@ func (op operation) command() *cli.Command {
 	case "bulk":
 		cmd.Flags, run = append(cmd.Flags, switchFlag("dry-run", "count the matches, and change nothing"), yesFlag()), op.bulk
 	}
-	if op.verb == "list" || op.verb == "create" || op.verb == "put" {
+	if op.verb == "list" || op.ID == "schedules.create" || op.ID == "schedules.put" {
 		cmd.Flags = append(cmd.Flags, switchFlag("quiet", "print only ids", "q"))
-	}
-	if op.Secret && op.verb == "create" {
-		cmd.Flags = cmd.Flags[:len(cmd.Flags)-1] // The secret is shown only once.
 	}
 	cmd.Flags = append(cmd.Flags, jsonFlag())
 	arguments := min(len(cmd.ArgsUsage), 1)
@@ -186,7 +183,7 @@ func (c *call) readClears(s *session) error {
 	return nil
 }
 
-// send makes the request, and returns the body of the answer.
+// send makes the request. A refusal comes back with flags in place of the names of fields.
 func (c *call) send(ctx context.Context) (client.Response, error) {
 	request := client.Request{Param: c.param}
 	var err error

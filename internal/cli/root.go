@@ -61,7 +61,10 @@ func explainSlips(cmd *cli.Command) {
 			if strings.Contains(name, "api-key") {
 				return invalidf("the key is never a flag, where other users could see it: set BIDE_API_KEY or BIDE_API_KEY_FILE")
 			}
-			return invalidf("`%s` has no flag --%s.%s See --help.", cmd.FullName(), name, perhaps(cli.SuggestFlag(cmd.Flags, name, false)))
+			if len(cmd.Commands) > 0 {
+				return invalidf("`%s` has no flag --%s. Flags go after the whole command, as in `bide schedules list --json`", cmd.FullName(), name)
+			}
+			return invalidf("`%s` has no flag --%s.%s See --help", cmd.FullName(), name, perhaps(name, cli.SuggestFlag(cmd.Flags, name, false)))
 		}
 		return invalidf("%w. See `%s --help`", err, cmd.FullName())
 	}
@@ -69,7 +72,7 @@ func explainSlips(cmd *cli.Command) {
 		cmd.Action = func(_ context.Context, cmd *cli.Command) error {
 			switch name := cmd.Args().First(); {
 			case name != "":
-				return invalidf("`%s` has no command %q.%s See --help.", cmd.FullName(), name, perhaps(cli.SuggestCommand(cmd.Commands, name)))
+				return invalidf("`%s` has no command %q.%s See --help", cmd.FullName(), name, perhaps(name, cli.SuggestCommand(cmd.Commands, name)))
 			case cmd == cmd.Root():
 				return cli.ShowRootCommandHelp(cmd)
 			}
@@ -81,8 +84,9 @@ func explainSlips(cmd *cli.Command) {
 	}
 }
 
-func perhaps(suggestion string) string {
-	if suggestion == "" {
+// perhaps offers the nearest name if it starts as the typed one does: the library suggests one however far off.
+func perhaps(typed, suggestion string) string {
+	if !strings.HasPrefix(strings.TrimLeft(suggestion, "-"), typed[:min(len(typed), 2)]) {
 		return ""
 	}
 	return fmt.Sprintf(" Did you mean %s?", suggestion)

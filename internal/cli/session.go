@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,7 +37,7 @@ func remote(cmd *cli.Command, least, most int, run func(context.Context, *sessio
 		case n > most:
 			return invalidf("`%s` did not expect the argument %q. Put quotes around a value with spaces, and see --help", cmd.FullName(), cmd.Args().Get(most))
 		}
-		if s.baseURL, s.apiKey, err = connection(cmd); err != nil && !(cmd.Metadata[keyless] == true && s.baseURL != "") {
+		if s.baseURL, s.apiKey, err = connection(cmd); err != nil && (cmd.Metadata[keyless] != true || !errors.Is(err, errNoKey)) {
 			return err
 		}
 		s.api = client.New(client.Config{BaseURL: s.baseURL, APIKey: s.apiKey, MaxRetries: 3})

@@ -60,7 +60,7 @@ func (s *session) show(ctx context.Context, c *call, body jsontext.Value) (err e
 	case empty:
 		_, err = fmt.Fprintln(s.out, "Done.")
 	case table != nil:
-		err = table(s.out, body)
+		err = table(s, body)
 	case result.NextCursor != "":
 		err = s.showItems(ctx, c.ID, result.Items)
 		s.notef("For the next stretch: --after %s", result.NextCursor)
@@ -126,7 +126,9 @@ func detail(indent, name string, value jsontext.Value) []string {
 	return []string{indent + strings.ReplaceAll(kebab(name), "-", " "), text}
 }
 
-func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
+const timeLayout = "2006-01-02 15:04:05 MST"
+
+func localTime(t time.Time) string { return t.Local().Format(timeLayout) }
 
 func fromNow(t time.Time) string {
 	switch seconds := int(time.Until(t).Round(time.Second).Seconds()); {

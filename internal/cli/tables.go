@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/duration"
 	"github.com/bide-dev/bide/internal/terminal"
 	"github.com/bide-dev/bide/model"
@@ -96,29 +97,30 @@ func (names endpointNames) of(ctx context.Context, s *session, id string) string
 	return names[id]
 }
 
-func resultTable[T any](rows func(*T) (table [][]string, closing string)) func(io.Writer, jsontext.Value) error {
-	return func(out io.Writer, raw jsontext.Value) error {
+func resultTable[T any](rows func(*session, *T) (table [][]string, closing string)) func(*session, jsontext.Value) error {
+	return func(s *session, raw jsontext.Value) error {
 		var result T
 		if err := json.Unmarshal(raw, &result, asWritten); err != nil {
 			return err
 		}
-		table, closing := rows(&result)
-		if err := terminal.Table(out, table); err != nil || closing == "" {
+		table, closing := rows(s, &result)
+		if err := terminal.Table(s.out, table); err != nil || closing == "" {
 			return err
 		}
-		_, err := fmt.Fprintf(out, "\n%s\n", terminal.Safe(closing))
+		_, err := fmt.Fprintf(s.out, "\n%s\n", terminal.Safe(closing))
 		return err
 	}
 }
 
-var resultTables = map[string]func(io.Writer, jsontext.Value) error{
-	"schedules.preview": resultTable(func(p *model.Preview) (rows [][]string, _ string) {
+var resultTables = map[string]func(*session, jsontext.Value) error{
+	"schedules.preview": resultTable(func(s *session, p *model.Preview) (rows [][]string, _ string) {
+		zone, _ := core.ParseZone(s.String("tz")) // The server has accepted it.
 		for _, t := range p.Next {
-			rows = append(rows, []string{t.Local().Format("Mon ") + localTime(t.Time), fromNow(t.Time)})
+			rows = append(rows, []string{t.In(cmp.Or(zone, time.Local)).Format("Mon " + timeLayout), fromNow(t.Time)})
 		}
 		return rows, p.Description
 	}),
-	"schedules.batch": resultTable(func(b *model.BatchResults) ([][]string, string) {
+	"schedules.batch": resultTable(func(_ *session, b *model.BatchResults) ([][]string, string) {
 		rows := [][]string{{"ITEM", "STATUS", "RESULT"}}
 		for i, r := range b.Results {
 			if r.Error != nil {
@@ -129,14 +131,14 @@ var resultTables = map[string]func(io.Writer, jsontext.Value) error{
 		}
 		return rows, ""
 	}),
-	"forecast.read": resultTable(func(f *model.Forecast) ([][]string, string) {
+	"forecast.read": resultTable(func(_ *session, f *model.Forecast) ([][]string, string) {
 		rows, total := [][]string{{"FROM", "RUNS"}}, 0
 		for _, b := range f.Buckets {
 			rows, total = append(rows, cells(localTime(b.Start.Time), b.Count)), total+b.Count
 		}
 		return rows, countOf(total, "run") + " in all."
 	}),
-	"stats.read": resultTable(func(stats *model.Stats) ([][]string, string) {
+	"stats.read": resultTable(func(_ *session, stats *model.Stats) ([][]string, string) {
 		rows := [][]string{{"FROM", "SUCCEEDED", "FAILED", "AMBIGUOUS", "LATE P50 MS", "P99", "MAX"}}
 		for _, b := range stats.Buckets {
 			rows = append(rows, cells(localTime(b.Start.Time), b.Succeeded, b.Failed, b.Ambiguous, orBlank(b.LatenessP50Ms), orBlank(b.LatenessP99Ms), orBlank(b.LatenessMaxMs)))

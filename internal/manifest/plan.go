@@ -191,7 +191,9 @@ func (p *planner) schedule(ctx context.Context, entry Entry[model.ScheduleInput]
 			change.Action, change.Differences, owner = Update, changed, have.Labels[OwnerLabel]
 		}
 	}
-	p.checkTime(entry, want.At, change.Action == Update && was.At == want.At, have != nil && have.Status == model.Completed && was.At == want.At)
+	if err := p.checkTime(ctx, entry, want.At, have, was.At == want.At); err != nil {
+		return err
+	}
 	in.Labels = withOwner(in.Labels, owner)
 	change.write = func(ctx context.Context) (err error) {
 		if in.Endpoint != "" {
@@ -209,15 +211,21 @@ func (p *planner) schedule(ctx context.Context, entry Entry[model.ScheduleInput]
 }
 
 // checkTime refuses a one-shot that the server would refuse, or that an edit would fire a second time.
-func (p *planner) checkTime(entry Entry[model.ScheduleInput], at string, kept, fired bool) {
-	t, err := time.Parse(time.RFC3339, at)
-	switch {
-	case err != nil || kept:
-	case fired:
-		p.faults = append(p.faults, faultf(entry.Line, "schedule %q has run already, and this change would run it again; give it a new time, or take it out of the file", entry.Input.Name))
+func (p *planner) checkTime(ctx context.Context, entry Entry[model.ScheduleInput], at string, have *model.Schedule, sameTime bool) error {
+	switch t, _ := time.Parse(time.RFC3339, at); {
+	case at == "":
+	case sameTime:
+		now, err := p.api.Schedules.Read(ctx, have.ID)
+		if err != nil {
+			return err
+		}
+		if now.Occurrence.Attempts > 0 || !lookup.Unfinished(have) {
+			p.faults = append(p.faults, faultf(entry.Line, "schedule %q has run already, and this change would run it again; give it a new time, or take it out of the file", entry.Input.Name))
+		}
 	case time.Since(t).Milliseconds() > core.Day:
 		p.faults = append(p.faults, faultf(entry.Line, "schedule %q: at is more than 24 hours in the past; correct it, or take it out of the file", entry.Input.Name))
 	}
+	return nil
 }
 
 // stated lists the fields of a definition that are not at their defaults.
