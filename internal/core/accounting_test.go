@@ -153,7 +153,7 @@ func (w *world) adopt(d core.Definition, r rule) {
 }
 
 func (w *world) act() {
-	s := w.schedule
+	s, endpointOf := w.schedule, func(*core.Occurrence) *core.Endpoint { return w.endpoint }
 	switch action := choose(w, "outage", "outage", "run", "run", "hang", "pause", "resume", "resume", "update", "update", "cancel a run", "run now"); action {
 	case "outage":
 		w.pass(choose(w, 1, 3, 20, 90))
@@ -164,9 +164,9 @@ func (w *world) act() {
 			w.dispatch(action == "run", core.SucceededAttempt, core.SucceededAttempt, core.FailedAttempt)
 		}
 	case "pause":
-		w.note("pause: %v", w.turn.Pause(s))
+		w.note("pause: %v", w.turn.Pause(s, endpointOf))
 	case "resume":
-		w.note("resume: %v", w.turn.Resume(s))
+		w.note("resume: %v", w.turn.Resume(s, endpointOf))
 	case "run now":
 		if s.Rule != nil {
 			_, err := w.turn.Run(s)

@@ -134,6 +134,9 @@ func (t *Turn) plan(s *Schedule, o *Occurrence, at Millis) {
 	t.save(o)
 }
 
+// excuse starts a queued head's grace period now, so that its wait does not count as a miss.
+func (o *Occurrence) excuse(now Millis) { o.NextAt = max(o.PlannedFor, now) }
+
 // expiry is the first instant at which no attempt may start.
 func (s *Schedule) expiry(from Millis) Millis {
 	if s.ExpiresAfter == 0 {
@@ -190,7 +193,10 @@ func (t *Turn) finish(s *Schedule, o *Occurrence, state State, reason string) {
 	case s.Queued && s.Unfinished == 1:
 		s.Queued = false
 		head := s.Pending()
-		t.plan(s, head, head.PlannedFor)
+		// Waiting behind long work is what the queue is for. Waiting behind retries is an outage.
+		if t.plan(s, head, head.PlannedFor); state == Succeeded && o.Attempts == 1 {
+			head.excuse(t.Now)
+		}
 	case s.Unfinished == 0 && !s.Status.Finished():
 		s.Revised = s.Revised || s.Status == Paused || s.Name != "" || s.Rule != nil
 		s.Status, s.UpdatedAt = Completed, t.Now

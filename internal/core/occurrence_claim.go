@@ -44,14 +44,18 @@ func (t *Turn) claimHead(s *Schedule, head *Occurrence) *Occurrence {
 	}
 	s.Runs++
 	t.passThrough(s, head.Slot.Time())
+	if s.HasHead && head.NextAt > head.PlannedFor {
+		s.Pending().excuse(t.Now) // It has waited in the same queue.
+	}
 	return head
 }
 
 // notToRun gives the nominal time up to which runs are skipped, and why.
 func (s *Schedule) notToRun(head *Occurrence, now Millis) (upTo Millis, reason string) {
 	nominal := head.Slot.Time()
+	grace, waited := Millis(s.Rule.Grace)*Second, now-head.NextAt
 	now -= head.PlannedFor - nominal
-	if missed := now - Millis(s.Rule.Grace)*Second - 1; nominal <= missed {
+	if missed := now - grace - 1; waited > grace {
 		switch s.Rule.CatchUp {
 		case CatchUpNone:
 			upTo = missed

@@ -3,21 +3,23 @@ package core
 import "slices"
 
 // Pause takes a schedule's occurrences out of the queue, retries too.
-func (t *Turn) Pause(s *Schedule) error {
+func (t *Turn) Pause(s *Schedule, endpointOf func(*Occurrence) *Endpoint) error {
 	if s.Status != Active {
 		return s.already(Paused, "paused")
 	}
 	s.Status, s.Pauses.Since = Paused, t.Now
+	t.shiftBudgets(s, endpointOf, 1)
 	t.requeue(s)
 	t.amend(s)
 	return nil
 }
 
 // Resume puts them back. A recurring schedule goes on from its next time.
-func (t *Turn) Resume(s *Schedule) error {
+func (t *Turn) Resume(s *Schedule, endpointOf func(*Occurrence) *Endpoint) error {
 	if s.Status != Paused {
 		return s.already(Active, "resumed")
 	}
+	t.shiftBudgets(s, endpointOf, -1)
 	t.skipPause(s)
 	if !s.Status.Finished() {
 		s.Status = Active
@@ -26,6 +28,17 @@ func (t *Turn) Resume(s *Schedule) error {
 	}
 	s.Pauses.end(t.Now)
 	return nil
+}
+
+// shiftBudgets keeps a time when the schedule and the endpoint are both paused from being
+// left out twice. The shifts at a pause and at its end differ by just that time.
+func (t *Turn) shiftBudgets(s *Schedule, endpointOf func(*Occurrence) *Endpoint, sign Millis) {
+	for _, o := range s.Open {
+		if o.State != Planned {
+			o.BudgetFrom += sign * endpointOf(o).Pauses.total(t.Now)
+			t.save(o)
+		}
+	}
 }
 
 // Cancel ends a schedule. An attempt in flight stays, and is recorded when it ends.

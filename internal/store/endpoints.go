@@ -30,8 +30,17 @@ func (tx *Tx) GlanceAt(o *core.Occurrence) *core.Endpoint {
 	if !tx.write {
 		return tx.EndpointOf(o)
 	}
-	return endpoints.one(tx.conn, NoLock, o.Env, o.Endpoint)
+	if e := tx.glanced; e == nil || e.Key != o.Endpoint {
+		tx.glanced = endpoints.one(tx.conn, NoLock, o.Env, o.Endpoint)
+	}
+	return tx.glanced
 }
+
+// Pause is the Turn's, with the endpoints that it needs.
+func (tx *Tx) Pause(s *core.Schedule) error { return tx.Turn.Pause(s, tx.GlanceAt) }
+
+// Resume is the Turn's, with the endpoints that it needs.
+func (tx *Tx) Resume(s *core.Schedule) error { return tx.Turn.Resume(s, tx.GlanceAt) }
 
 // LockEndpoint returns an endpoint that is about to be changed, or nil.
 func (tx *Tx) LockEndpoint(ref core.Ref) *core.Endpoint {

@@ -83,6 +83,8 @@ type Tx struct {
 	schedules   map[core.Ref]*core.Schedule
 	occurrences map[core.RunRef]*core.Occurrence
 	endpoints   map[core.Ref]*core.Endpoint
+	// glanced is the last endpoint that a write read without a lock.
+	glanced *core.Endpoint
 	// whole marks the schedules whose data and unfinished occurrences are all loaded.
 	whole map[*core.Schedule]bool
 	// tagged holds the tags that the store has for each loaded schedule that has any.

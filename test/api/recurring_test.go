@@ -11,7 +11,7 @@ import (
 )
 
 func TestRecurring(t *testing.T) {
-	scenarios(t, intervalsNeverDrift, boundsCompleteIt, jitterIsStable, catchUpAfterAnOutage, pauseIsOneRecord, overlapPolicies,
+	scenarios(t, intervalsNeverDrift, boundsCompleteIt, jitterIsStable, catchUpAfterAnOutage, pauseIsOneRecord, overlapPolicies, queueMissesNothingBehindLongWork,
 		onlyATriggerReplans, cancelledRunStaysCancelled, failedRunStopsNothing, forecastMatchesTheFiring, previewStoresNothing)
 }
 
@@ -97,6 +97,23 @@ func overlapPolicies(u *user) {
 	u.advance(time.Hour)
 	u.history(skip, "succeeded", "skipped_stale overlap 1", "succeeded", "planned")
 	u.history(queue, "succeeded", "succeeded", "succeeded", "planned")
+}
+
+func queueMissesNothingBehindLongWork(u *user) {
+	u.configure(`"ackTimeoutSeconds":86400`)
+	u.answer(http.StatusAccepted)
+	s := u.create(hourly, slowRetry, `"overlap":"queue","catchUp":"none","graceSeconds":600`)
+	u.advance(255 * time.Minute)
+	u.answer(http.StatusOK)
+	u.acknowledge(0, "succeeded", http.StatusNoContent)
+	u.settle()
+	u.history(s, "succeeded", "succeeded", "succeeded", "succeeded", "planned")
+
+	u.answer(http.StatusInternalServerError)
+	u.advance(3 * time.Hour)
+	u.answer(http.StatusOK)
+	u.advance(time.Hour)
+	equal(u, "runs that waited behind retries are missed", len(u.occurrences("state=skipped_stale")), 1)
 }
 
 func onlyATriggerReplans(u *user) {

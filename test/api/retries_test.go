@@ -73,6 +73,7 @@ func pausesAreLeftOutOfTheWindow(u *user) {
 	u.settle()
 	u.do("pause", s)
 	u.advance(day)
+	u.hold(day)
 	u.do("resume", s)
 	u.settle()
 	u.hold(day)
