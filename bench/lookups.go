@@ -1,23 +1,29 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
 )
 
+type lookup struct {
+	name string
+	via  surface
+	what string
+	want int // items that it must find; 0 where a short page with a cursor is allowed
+}
+
 // lookups are the reads that the lists scenario times. In them, {endpoint}, {key},
 // {schedule} and {occurrence} belong to the rare rows, which all came before {then};
 // {busy} is everything else's endpoint.
-var lookups = []struct {
-	name    string
-	through func(b *bench, r *result, what string, want int) error
-	what    string
-	want    int // items that it must find; 0 where a short page with a cursor is allowed
-}{
+var lookups = []lookup{
 	{"schedules", viaAPI, "/v1/schedules", needles},
 	{"status", viaAPI, "/v1/schedules?status=paused", 0},
 	{"endpoint", viaAPI, "/v1/schedules?endpoint={endpoint}", needles},
@@ -40,15 +46,58 @@ var lookups = []struct {
 	{"endpoints", viaAPI, "/v1/endpoints", 2},
 	{"stats", viaAPI, "/v1/stats?endpoint={busy}", 0},
 	{"forecast", viaAPI, "/v1/forecast", 0},
+
+	{"page-overview", viaPage, "/", 0},
+	{"page-timeline", viaPage, "/timeline", 0},
+	{"page-schedules", viaPage, "/schedules", needles},
+	{"page-paused", viaPage, "/schedules?status=paused", 0},
+	{"page-name", viaPage, "/search?q=rare-0", 1},
+	{"page-label", viaPage, "/search?q=kind:rare", needles},
+	{"page-schedule", viaPage, "/schedules/{schedule}", 0},
+	{"page-occurrences", viaPage, "/occurrences", needles},
+	{"page-occurrence", viaPage, "/occurrences/{occurrence}", 0},
+	{"page-failures", viaPage, "/failures", needles},
+	{"page-redeliver", viaPage, "/failures/redeliver", 0},
+	{"page-endpoints", viaPage, "/endpoints", 0},
+	{"page-endpoint", viaPage, "/endpoints/{busy}", 0},
+	{"page-keys", viaPage, "/keys", 0},
+
+	{"cli-schedules", viaCLI, "schedules list", needles},
+	{"cli-label", viaCLI, "schedules list --label kind:rare", needles},
+	{"cli-paused", viaCLI, "schedules list --status paused", needles},
+	{"cli-occurrences", viaCLI, "occurrences list", needles},
+	{"cli-failed", viaCLI, "occurrences list --state terminal_failed", needles},
+	{"cli-attempts", viaCLI, "attempts list {occurrence}", 1},
+	{"cli-endpoints", viaCLI, "endpoints list", 2},
+	{"cli-keys", viaCLI, "keys list", 2},
 }
+
+// A surface is a way to ask. Only the fetch that open returns is timed.
+type surface struct {
+	open  func(b *bench, what string) (fetch func() ([]byte, error), err error)
+	count func(answer []byte) int
+}
+
+var (
+	viaAPI = surface{openAPI, func(answer []byte) int {
+		var found listing
+		_ = json.Unmarshal(answer, &found) // What is no list has no items.
+		return len(found.Items)
+	}}
+	viaPage = surface{openPage, func(page []byte) int { return bytes.Count(page, []byte(`<a class="row"`)) }}
+	viaCLI  = surface{openCLI, func(table []byte) int { return max(0, bytes.Count(table, []byte("\n"))-1) }}
+)
 
 // A listing is as much of a list's answer as the driver reads.
 type listing struct {
 	Items []struct{ ID, Schedule string }
 }
 
-// timeListing times fetch, and counts the items in its answer.
-func timeListing(r *result, want int, fetch func() ([]byte, error)) error {
+func (l lookup) measure(b *bench, r *result, what string) error {
+	fetch, err := l.via.open(b, what)
+	if err != nil {
+		return err
+	}
 	var answer []byte
 	if err := timed(samples, r, func(int) (err error) {
 		answer, err = fetch()
@@ -56,30 +105,46 @@ func timeListing(r *result, want int, fetch func() ([]byte, error)) error {
 	}); err != nil {
 		return err
 	}
-	var found listing
-	if err := json.Unmarshal(answer, &found); err != nil {
-		return err
-	}
-	if found.Items != nil {
-		r.Figures["items"] = float64(len(found.Items))
-	}
-	if len(found.Items) < want {
-		return fmt.Errorf("found %d items, not %d", len(found.Items), want)
+	found := l.via.count(answer)
+	if r.Figures["items"] = float64(found); found < l.want {
+		return fmt.Errorf("found %d items, not %d", found, l.want)
 	}
 	return nil
 }
 
-func viaAPI(b *bench, r *result, path string, want int) error {
-	return timeListing(r, want, func() (answer []byte, err error) {
-		err = b.client.call(http.MethodGet, path, "", (*json.RawMessage)(&answer))
+func openAPI(b *bench, path string) (func() ([]byte, error), error) {
+	return func() ([]byte, error) {
+		var answer json.RawMessage
+		err := b.client.call(http.MethodGet, path, "", &answer)
 		return answer, err
-	})
+	}, nil
 }
 
-// viaCLI times a whole command, the start of its process included.
-func viaCLI(b *bench, r *result, command string, want int) error {
-	return timeListing(r, want, func() ([]byte, error) {
-		cmd := exec.CommandContext(b.ctx, bidePath(), append(strings.Fields(command), "--json")...)
+// openPage signs in to the dashboard.
+func openPage(b *bench, path string) (func() ([]byte, error), error) {
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		return nil, err
+	}
+	browser, origin := &http.Client{Jar: jar}, "http://"+b.client.addr
+	read := func(res *http.Response, err error) ([]byte, error) {
+		if err != nil {
+			return nil, err
+		}
+		defer res.Body.Close()
+		if res.StatusCode != http.StatusOK || res.Request.URL.Path == "/sign-in" {
+			return nil, fmt.Errorf("%s answered %s", res.Request.URL.Path, res.Status)
+		}
+		return io.ReadAll(res.Body)
+	}
+	_, err = read(browser.PostForm(origin+"/sign-in", url.Values{"key": {b.client.key}, "next": {"/keys"}})) //nolint:bodyclose // read closes it.
+	return func() ([]byte, error) { return read(browser.Get(origin + path)) }, err                           //nolint:bodyclose // read closes it.
+}
+
+// openCLI runs a whole command, so the start of its process counts.
+func openCLI(b *bench, command string) (func() ([]byte, error), error) {
+	return func() ([]byte, error) {
+		cmd := exec.CommandContext(b.ctx, bidePath(), strings.Fields(command)...)
 		cmd.Env = append(os.Environ(), "BIDE_API_URL=http://"+b.client.addr, "BIDE_API_KEY="+b.client.key)
 		var complaint strings.Builder
 		cmd.Stderr = &complaint
@@ -88,5 +153,5 @@ func viaCLI(b *bench, r *result, command string, want int) error {
 			return nil, fmt.Errorf("bide %s: %w: %.300s", command, err, &complaint)
 		}
 		return out, nil
-	})
+	}, nil
 }

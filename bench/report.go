@@ -87,7 +87,7 @@ func printResult(r result) {
 		fmt.Printf("%-30s %8d %7.0f %8.1f %8.1f %8.1f %7.0f %6.0f %5d %4d %5d  %s",
 			r.Scenario, r.N, r.PerSec, r.P50, r.P99, r.Max, r.CPUMicros, r.PeakPSSMB, r.Lost, r.Duplicated, r.Early, r.Target)
 		for _, name := range slices.Sorted(maps.Keys(r.Figures)) {
-			fmt.Printf("  %s=%g", name, math.Round(r.Figures[name]*100)/100)
+			fmt.Printf("  %s=%.10g", name, math.Round(r.Figures[name]*100)/100)
 		}
 		fmt.Println()
 	}

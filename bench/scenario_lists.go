@@ -49,7 +49,7 @@ func lists(b *bench) error {
 		}
 		words := strings.NewReplacer(h.words...)
 		for _, l := range lookups {
-			row(l.name, func(b *bench, r *result) error { return l.through(b, r, words.Replace(l.what), l.want) })
+			row(l.name, func(b *bench, r *result) error { return l.measure(b, r, words.Replace(l.what)) })
 		}
 		row("update", func(b *bench, r *result) error {
 			return timed(samples, r, func(i int) error {
