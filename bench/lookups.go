@@ -41,6 +41,8 @@ var lookups = []lookup{
 	{"occ-planned-until", viaAPI, "/v1/occurrences?plannedUntil={then}", 0},
 	{"occ-finished-since", viaAPI, "/v1/occurrences?finishedSince={then}", needles},
 	{"occ-finished-until", viaAPI, "/v1/occurrences?finishedUntil={then}", needles},
+	{"occ-finished-ever", viaAPI, "/v1/occurrences?finishedUntil=2100-01-01T00:00:00Z", needles},
+	{"occ-failed-ever", viaAPI, "/v1/occurrences?state=terminal_failed&finishedUntil=2100-01-01T00:00:00Z", needles},
 	{"attempts", viaAPI, "/v1/occurrences/{occurrence}/attempts", 1},
 	{"feed", viaAPI, "/v1/attempts?endpoint={endpoint}", 0},
 	{"endpoints", viaAPI, "/v1/endpoints", 2},
