@@ -33,7 +33,10 @@ func (p program) demo(t *testing.T) {
 	must(bide.Schedules.Create(t.Context(), model.ScheduleInput{Trigger: model.Trigger{DelaySeconds: new(0)}, Endpoint: endpoint, Data: []byte("\"mine\u009b2J\"")}))
 	await("✓ yours")
 
-	link := must(http.DefaultTransport.RoundTrip(must(http.NewRequest(http.MethodGet, wantMatch(t, dev.Output(), `once:\s+(\S+)`), nil))))
+	link, err := http.DefaultTransport.RoundTrip(must(http.NewRequest(http.MethodGet, wantMatch(t, dev.Output(), `once:\s+(\S+)`), nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer link.Body.Close()
 	if len(link.Cookies()) == 0 {
 		t.Errorf("the dashboard's link answered %s without a session", link.Status)

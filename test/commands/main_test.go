@@ -30,7 +30,7 @@ func TestCommands(t *testing.T) {
 		"refusals":                bide.refusals,
 		"mcp":                     bide.mcp,
 		"mcp by hand":             bide.mcpByHand,
-		"version":                 func(t *testing.T) { wantMatch(t, bide.succeed(t, nil, "version"), `^bide \S+ \(go1`) },
+		"version":                 func(t *testing.T) { wantMatch(t, bide.succeed(t, "version"), `^bide \S+ \(go1`) },
 	} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 	}
@@ -45,10 +45,10 @@ func (p program) command(t *testing.T, env []string, args ...string) *exec.Cmd {
 }
 
 // succeed returns what the program wrote to standard output.
-func (p program) succeed(t *testing.T, env []string, args ...string) string {
+func (p program) succeed(t *testing.T, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := p.command(t, env, args...)
+	cmd := p.command(t, nil, args...)
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil || strings.ContainsAny(stderr.String(), "\r\x1b") {

@@ -46,23 +46,23 @@ func (i installation) deliversFrom(t *testing.T, dir string) {
 
 func (p program) backupAndRestore(t *testing.T) {
 	i, file, dir := install(t), filepath.Join(t.TempDir(), "bide.backup"), t.TempDir()
-	wantMatch(t, p.succeed(t, nil, "backup", "--data", i.Data, file), "holds the master key")
+	wantMatch(t, p.succeed(t, "backup", "--data", i.Data, file), "holds the master key")
 	wantMatch(t, p.fail(t, nil, "backup", "--data", i.Data, file), "exists")
 	wantMatch(t, p.fail(t, nil, "restore", "--data", i.Data, file), "is using")
-	wantMatch(t, p.succeed(t, nil, "restore", "--data", dir, file), "--no-dispatch")
+	wantMatch(t, p.succeed(t, "restore", "--data", dir, file), "--no-dispatch")
 	wantMatch(t, p.fail(t, nil, "restore", "--data", dir, file), "not empty")
 	i.deliversFrom(t, dir)
 
 	keyless, file := servertest.Start(t), file+"2"
-	wantMatch(t, p.succeed(t, nil, "backup", "--data", keyless.Data, file), "BIDE_MASTER_KEY")
-	wantMatch(t, p.succeed(t, nil, "restore", "--data", t.TempDir(), file), "BIDE_MASTER_KEY")
+	wantMatch(t, p.succeed(t, "backup", "--data", keyless.Data, file), "BIDE_MASTER_KEY")
+	wantMatch(t, p.succeed(t, "restore", "--data", t.TempDir(), file), "BIDE_MASTER_KEY")
 }
 
 func (p program) copyBetweenFolders(t *testing.T) {
 	i, dir := install(t), t.TempDir()
 	wantMatch(t, p.fail(t, nil, "copy", "--from", i.Data, "--to", dir), "stop the server")
 	i.Stop()
-	wantMatch(t, p.succeed(t, nil, "copy", "--from", i.Data, "--to", dir), `(?s)schedules +1\n.*master key went along`)
+	wantMatch(t, p.succeed(t, "copy", "--from", i.Data, "--to", dir), `(?s)schedules +1\n.*master key went along`)
 	wantMatch(t, p.fail(t, nil, "copy", "--from", i.Data, "--to", dir), "not empty")
 	i.deliversFrom(t, dir)
 }
@@ -71,10 +71,10 @@ func (p program) copyThroughPostgres(t *testing.T) {
 	url := pgtest.URL(t)
 	i, dir := install(t), t.TempDir()
 	i.Stop()
-	keyFile := wantMatch(t, p.succeed(t, nil, "copy", "--from", i.Data, "--to", url), `BIDE_MASTER_KEY=\$\(cat '?(.+?)'?\)`)
+	keyFile := wantMatch(t, p.succeed(t, "copy", "--from", i.Data, "--to", url), `BIDE_MASTER_KEY=\$\(cat '?(.+?)'?\)`)
 	i.Config.MasterKey = strings.TrimSpace(string(must(os.ReadFile(keyFile))))
-	i.Token = strings.TrimSpace(p.succeed(t, nil, "keys", "recover", "--database", url))
-	wantMatch(t, p.succeed(t, nil, "copy", "--from", url, "--to", dir), "same BIDE_MASTER_KEY")
+	i.Token = strings.TrimSpace(p.succeed(t, "keys", "recover", "--database", url))
+	wantMatch(t, p.succeed(t, "copy", "--from", url, "--to", dir), "same BIDE_MASTER_KEY")
 	i.deliversFrom(t, dir)
 }
 
@@ -82,7 +82,7 @@ func (p program) recoverKey(t *testing.T) {
 	s := servertest.Start(t)
 	wantMatch(t, p.fail(t, nil, "keys", "recover", "--data", s.Data), "stop the server")
 	s.Stop()
-	s.Token = wantMatch(t, p.succeed(t, nil, "keys", "recover", "--data", s.Data), `^(bide_\w+)\n$`)
+	s.Token = wantMatch(t, p.succeed(t, "keys", "recover", "--data", s.Data), `^(bide_\w+)\n$`)
 	s.Restart()
 	if newest := servertest.List[model.Key](s, "/v1/keys")[0]; !newest.Operator || newest.Name != "recovered" {
 		t.Errorf("issued %+v", newest)
