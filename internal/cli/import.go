@@ -79,6 +79,9 @@ func runImport(ctx context.Context, s *session) error {
 	if overlap, ok := errors.AsType[*importer.OverlapError](err); ok {
 		return exitf(exitConflict, "%w. Nothing was sent.\nTo skip them, add: --name %s\nIf they are meant again, add: --name %s", err, shellWord(overlap.Other), shellWord(load.Name))
 	}
+	if errors.Is(err, importer.ErrNotLines) {
+		return exitError{exitInvalid, err}
+	}
 	if !started {
 		return err
 	}
@@ -90,6 +93,8 @@ func runImport(ctx context.Context, s *session) error {
 	switch {
 	case err != nil:
 		s.notef("The import stopped early. Run the same command again to go on.")
+	case report.Totals == importer.Totals{}:
+		s.notef("The file is empty.")
 	case report.Failed > 0:
 		err = exitf(exitPartial, "%s failed. Correct the file and run the same command again: the other lines will be skipped", countOf(report.Failed, "line"))
 	}

@@ -46,6 +46,7 @@ func TestReadInstant(t *testing.T) {
 		want        string
 	}{
 		{name: "RFC 3339 passes", text: "2030-02-01T09:00:00.5-05:00", want: "2030-02-01T09:00:00.5-05:00"},
+		{name: "an offset as date +%z writes it", text: "2030-02-01 09:00:00 +0530", want: "2030-02-01T09:00:00+05:30"},
 		{name: "seconds may be left out", text: "2030-02-01 09:00Z", want: "2030-02-01T09:00:00Z"},
 		{name: "a filter without an offset is local", text: "2030-02-01 09:00", want: "2030-02-01T09:00:00+02:00"},
 		{name: "a date is its midnight", text: "2030-02-01", want: "2030-02-01T00:00:00+02:00"},

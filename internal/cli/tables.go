@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/duration"
@@ -60,41 +61,53 @@ var listTables = map[string]listTable{
 }
 
 func (s *session) showItems(ctx context.Context, id string, items []jsontext.Value) error {
-	table := listTables[id]
+	table, quiet := listTables[id], s.Bool("quiet")
 	rows := [][]string{strings.Fields(table.headings)}
-	endpoint, names := slices.Index(rows[0], "ENDPOINT"), endpointNames{}
 	for _, item := range items {
 		row, err := table.row(item)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case s.Bool("quiet"):
+		}
+		if quiet {
 			row = row[:1]
-		case endpoint >= 0:
-			row[endpoint] = names.of(ctx, s, row[endpoint])
 		}
 		rows = append(rows, row)
 	}
-	if s.Bool("quiet") {
-		rows = rows[1:]
+	if quiet {
+		return terminal.Table(s.out, rows[1:])
+	}
+	if column := slices.Index(rows[0], "ENDPOINT"); column >= 0 {
+		s.nameEndpoints(ctx, rows[1:], column)
 	}
 	return terminal.Table(s.out, rows)
 }
 
-// endpointNames remembers what to call endpoints, by id.
-type endpointNames map[string]string
-
-// of is an endpoint's name or URL, or else its id: it may be gone, or the key may not read endpoints.
-func (names endpointNames) of(ctx context.Context, s *session, id string) string {
-	if names[id] == "" {
-		names[id] = id
-		if found, err := s.api.Endpoints.Read(ctx, id); err == nil {
-			// A query string may hold a token.
-			address, _, _ := strings.Cut(found.Endpoint.URL, "?")
-			names[id] = terminal.Snip(cmp.Or(orBlank(found.Endpoint.Name), address), 40)
+// nameEndpoints replaces a column of ids. It asks for them side by side, as the server may be far away.
+func (s *session) nameEndpoints(ctx context.Context, rows [][]string, column int) {
+	names := map[string]*string{}
+	var group errgroup.Group
+	group.SetLimit(16)
+	for _, row := range rows {
+		if id := row[column]; names[id] == nil {
+			name := new(string)
+			names[id] = name
+			group.Go(func() error { *name = s.endpointName(ctx, id); return nil })
 		}
 	}
-	return names[id]
+	_ = group.Wait() // None fails.
+	for _, row := range rows {
+		row[column] = *names[row[column]]
+	}
+}
+
+// endpointName is an endpoint's name or URL, or else its id: it may be gone, or the key may not read endpoints.
+func (s *session) endpointName(ctx context.Context, id string) string {
+	found, err := s.api.Endpoints.Read(ctx, id)
+	if err != nil {
+		return id
+	}
+	address, _, _ := strings.Cut(found.Endpoint.URL, "?") // A query string may hold a token.
+	return terminal.Snip(cmp.Or(orBlank(found.Endpoint.Name), address), 40)
 }
 
 func resultTable[T any](rows func(*session, *T) (table [][]string, closing string)) func(*session, jsontext.Value) error {

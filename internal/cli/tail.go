@@ -54,7 +54,7 @@ func tailCommand() *cli.Command {
 }
 
 func (s *session) tail(ctx context.Context, after string, filter tailFilter) error {
-	names, shown := endpointNames{}, 0
+	names, shown := map[string]string{}, 0
 	for started, lost := false, false; ; {
 		feed, err := s.api.Attempts.Feed(ctx, model.FeedQuery{After: after, Endpoint: filter.Endpoint, Limit: new(largestPage)})
 		switch {
@@ -89,7 +89,7 @@ func (s *session) tail(ctx context.Context, after string, filter tailFilter) err
 	}
 }
 
-func (s *session) printTailed(ctx context.Context, a *model.Attempt, names endpointNames) error {
+func (s *session) printTailed(ctx context.Context, a *model.Attempt, names map[string]string) error {
 	line := ""
 	if s.Bool("json") {
 		text, err := json.Marshal(a, asWritten)
@@ -98,8 +98,11 @@ func (s *session) printTailed(ctx context.Context, a *model.Attempt, names endpo
 		}
 		line = string(text)
 	} else {
+		if names[a.Endpoint] == "" {
+			names[a.Endpoint] = s.endpointName(ctx, a.Endpoint)
+		}
 		line = fmt.Sprintf("%s  %-9s  %s  attempt %d  %s  %d ms  %s",
-			a.StartedAt.Local().Format("2006-01-02 15:04:05"), a.Outcome, a.Occurrence, a.Number, names.of(ctx, s, a.Endpoint), a.DurationMs, answerText(a))
+			a.StartedAt.Local().Format("2006-01-02 15:04:05"), a.Outcome, a.Occurrence, a.Number, names[a.Endpoint], a.DurationMs, answerText(a))
 	}
 	_, err := fmt.Fprintln(s.out, terminal.Safe(line))
 	return err

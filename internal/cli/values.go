@@ -105,7 +105,7 @@ func (s *session) hasFlag(name string) bool {
 
 var (
 	relativeTime = regexp.MustCompile(`^(-|\+|in )?\s*(\d[\w. ]*?[a-zA-Z])( ago)?$`)
-	wallTime     = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)? ?([Zz]|[+-]\d\d:\d\d)?$`)
+	wallTime     = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)? ?([Zz]|([+-]\d\d):?(\d\d))?$`)
 )
 
 // readInstant returns RFC 3339. A time without an offset is local, unless the
@@ -115,6 +115,9 @@ func readInstant(text string, now time.Time, zoned, past bool) (string, error) {
 	if m := wallTime.FindStringSubmatch(text); m != nil {
 		clock := m[2] + m[3]
 		wall := m[1] + "T" + clock + "00:00:00"[min(len(clock), 8):]
+		if m[5] != "" {
+			m[4] = m[5] + ":" + m[6]
+		}
 		if m[4] != "" || zoned {
 			return wall + m[4], nil
 		}

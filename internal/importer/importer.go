@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/bide-dev/bide/client"
 )
+
+// ErrNotLines refuses a file of JSON that is laid out in another way, rather than each of its lines.
+var ErrNotLines = errors.New("each schedule must be on one line of its own; `jq -c '.[]'` does that for an array, and `jq -c .` for indented objects")
 
 // Import is one load.
 type Import struct {
@@ -90,6 +94,9 @@ func fingerprint(text string) string {
 func (r *run) survey(ctx context.Context, in io.Reader) error {
 	seen := map[lineID]uint32{}
 	return eachLine(in, func(number int, text []byte) error {
+		if len(r.ids) == 0 && (text[0] == '[' || string(text) == "{") {
+			return fmt.Errorf("line %d: %w", number, ErrNotLines)
+		}
 		id := identify(text, seen)
 		r.ids, r.pasts[id] = append(r.ids, id), past{line: number}
 		return ctx.Err()

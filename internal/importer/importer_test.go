@@ -123,7 +123,7 @@ func TestOddLinesFailAlone(t *testing.T) {
 	f := newFixture(t)
 	text := strings.Repeat("x", 3<<20) + "\n[]\n{\"name\":\"\xe9\"}\r\n \r\n{\"name\":1}\n{\"at\":1,\"at\":2}\n\ufeff" + strings.TrimSpace(f.line)
 	f.expect(t.Context(), text, Totals{Created: 1, Failed: 5}, nil, 1)
-	want := []string{"1: A line may be at most 1 MiB", "2: This is an array", "3: This is not UTF-8", "5: name must be a string", "6: Each line must be one whole JSON object: duplicate"}
+	want := []string{"1: A line may be at most 1 MiB", "2: Each line must be one whole JSON object.", "3: This is not UTF-8", "5: name must be a string", "6: Each line must be one whole JSON object: duplicate"}
 	if !slices.EqualFunc(f.faults, want, strings.HasPrefix) {
 		t.Errorf("got %q, want %q", f.faults, want)
 	}

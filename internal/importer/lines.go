@@ -72,8 +72,6 @@ type item struct {
 // parseItem returns a line's item, or else what is wrong with it.
 func parseItem(text []byte) (it item, fault string) {
 	switch {
-	case text[0] == '[':
-		return it, "This is an array. Put each schedule on a line of its own, as `jq -c '.[]'` does."
 	case len(text) > core.MaxRequestBytes:
 		return it, "A line may be at most 1 MiB."
 	case !utf8.Valid(text):

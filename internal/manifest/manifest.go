@@ -80,6 +80,7 @@ func Parse(text []byte, getenv func(string) string) (*File, error) {
 
 var (
 	yamlLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	pastedSpace  = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
 	unquotedCron = regexp.MustCompile(`(?m)^[^#\n]*\bcron:[ \t]+(@|\?[ \t]|\*[ \t/,])`)
 )
 
@@ -102,9 +103,14 @@ func onlyDocument(text []byte) (root *yaml.Node, err error) {
 	}
 }
 
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+
 func explainSyntax(text []byte, err error) error {
 	if at := unquotedCron.FindIndex(text); at != nil {
-		return faultf(1+bytes.Count(text[:at[0]], []byte("\n")), `a cron expression that starts with *, ? or @ needs quotes in YAML, as in cron: "*/5 * * * *"`)
+		return faultf(lineAt(text, at[0]), `a cron expression that starts with *, ? or @ needs quotes in YAML, as in cron: "*/5 * * * *"`)
+	}
+	if at := pastedSpace.FindIndex(text); at != nil {
+		return faultf(lineAt(text, at[0]), "a no-break space, as pasting from a page leaves, stands where YAML needs a plain one")
 	}
 	message, line := err.Error(), 1
 	if m := yamlLine.FindStringSubmatch(message); m != nil {

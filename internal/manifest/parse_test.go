@@ -61,6 +61,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"no name", "schedules: []", "line 1: the file needs a name"},
 		{"nothing", "# only this\n", "the file is empty"},
 		{"two documents", "name: a\n---\nname: b", "line 2: a second document"},
+		{"a pasted space", "name:\u00a0a\nschedules: []", "line 1: a no-break space"},
 		{"tabs", "name: a\nschedules:\n\t- name: s", "indent with spaces"},
 		{"an alias of itself", oneSchedule + "    data: &a [*a]", "nests too deeply"},
 		{"aliases that double", bomb + oneSchedule + "    data: *a39", "aliases expand too far"},

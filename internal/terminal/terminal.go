@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -10,8 +11,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/mattn/go-runewidth"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
@@ -55,8 +57,23 @@ func SafeLines(lines string) string {
 	return strings.Join(list, "\n")
 }
 
-// Snip shortens text to a width.
-func Snip(line string, width int) string { return text.Snip(Safe(line), width, "…") }
+// width counts columns. Most cells are ASCII, and finding graphemes is the bulk of a long table's cost.
+func width(cell string) int {
+	for i := range len(cell) {
+		if cell[i] >= utf8.RuneSelf {
+			return runewidth.StringWidth(cell)
+		}
+	}
+	return len(cell)
+}
+
+// Snip makes text safe, and shortens it to a number of columns.
+func Snip(line string, columns int) string {
+	if line = Safe(line); width(line) > columns {
+		return runewidth.Truncate(line, columns, "…")
+	}
+	return line
+}
 
 // Table writes rows in columns, every cell made safe.
 func Table(out io.Writer, rows [][]string) error {
@@ -66,18 +83,21 @@ func Table(out io.Writer, rows [][]string) error {
 			if row[i] = Safe(row[i]); i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], text.StringWidth(row[i]))
+			widths[i] = max(widths[i], width(row[i]))
 		}
 	}
-	buffer := bufio.NewWriter(out)
+	buffer := bufio.NewWriterSize(out, 64<<10)
+	var line []byte
 	for _, row := range rows {
-		line := ""
+		line = line[:0]
 		for i, cell := range row {
-			if line += cell; i < len(row)-1 {
-				line += strings.Repeat(" ", widths[i]-text.StringWidth(cell)+2)
+			if line = append(line, cell...); i < len(row)-1 {
+				line = append(line, strings.Repeat(" ", widths[i]-width(cell)+2)...)
 			}
 		}
-		fmt.Fprintln(buffer, strings.TrimRight(line, " "))
+		if _, err := buffer.Write(append(bytes.TrimRight(line, " "), '\n')); err != nil {
+			return err
+		}
 	}
 	return buffer.Flush()
 }
