@@ -1,12 +1,9 @@
 package api_test
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -55,63 +52,23 @@ type aim struct {
 
 func (v target) aim(op *service.Operation) aim {
 	create := member("endpoint", v.endpoint) + "," + inAnHour
-	a := aim{op: op, param: v.ids[strings.Split(op.Path, "/")[2]], fields: map[string]string{
+	a := aim{op: op, fields: map[string]string{
 		"schedules.create": create, "schedules.put": create, "schedules.batch": `"items":[` + object(create) + `]`,
 		"schedules.update": `"data":1`, "endpoints.update": `"name":"changed"`, "environments.update": member("name", v.env),
-		"schedules.bulk":      `"action":"cancel","filter":` + v.body(),
-		"occurrences.bulk":    `"action":"cancel","filter":` + object(member("schedule", v.ids["schedules"])),
-		"schedules.preview":   hourly,
+		"schedules.bulk":        `"action":"cancel","filter":` + v.body(),
+		"occurrences.bulk":      `"action":"cancel","filter":` + object(member("schedule", v.ids["schedules"])),
+		"schedules.preview":     hourly,
+		"occurrences.redeliver": `"redelivery":1`, "endpoints.rotateSecret": `"overlapSeconds":0`,
 		"endpoints.create":    member("url", v.sink.URL),
-		"keys.create":         `"name":"k","scopes":["admin"],` + member("environment", v.env),
+		"keys.create":         `"name":"k","scopes":"admin",` + member("environment", v.env),
 		"keys.list":           member("environment", v.env),
 		"environments.create": `"organization":"o","project":"p","name":"n"`,
 	}[op.ID]}
-	if op.Param() == "name" {
-		a.param = private
-	}
+	a.param = map[string]string{"name": private, "id": v.ids[strings.Split(op.Path, "/")[2]]}[op.Param()]
 	if slices.ContainsFunc(service.Fields(op.Query), func(f service.Field) bool { return f.JSON == "endpoint" }) {
 		a.fields = member("endpoint", v.endpoint)
 	}
 	return a
-}
-
-// A surface makes a request with a key, and returns the refusal's code, if any, and the whole answer.
-type surface func(u *user, a aim) (model.Code, string)
-
-// notOffered stands for an operation that a surface does not have, or does not show to this key.
-const notOffered model.Code = "not offered"
-
-func overHTTP(u *user, a aim) (model.Code, string) {
-	path, body := strings.Replace(a.op.Path, "{"+a.op.Param()+"}", a.param, 1), object(a.fields)
-	if a.op.Method == http.MethodGet {
-		var query map[string]string
-		equal(u, "reading a query", json.Unmarshal([]byte(body), &query), nil)
-		for name, value := range query {
-			path += "?" + name + "=" + url.QueryEscape(value)
-		}
-		body = ""
-	}
-	r := u.api.Call(a.op.Method+" "+path, body)
-	return r.Problem().Code, string(r.Body)
-}
-
-func overMCP(u *user, a aim) (model.Code, string) {
-	arguments := object(a.fields)
-	if a.op.Param() != "" {
-		arguments = object(a.fields, member(a.op.Param(), a.param))
-	}
-	r := u.api.Call("POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":`+object(member("name", strings.ReplaceAll(a.op.ID, ".", "_")), `"arguments":`+arguments)+`}`,
-		"Content-Type", "application/json", "Accept", "application/json, text/event-stream")
-	var answer struct {
-		Result struct{ Content []struct{ Text string } }
-	}
-	if json.Unmarshal(r.Body, &answer) != nil || len(answer.Result.Content) == 0 {
-		return cmp.Or(r.Problem().Code, notOffered), string(r.Body)
-	}
-	var problem model.Problem
-	text := answer.Result.Content[0].Text
-	equal(u, "reading a result", json.Unmarshal([]byte(text), &problem), nil)
-	return problem.Code, text
 }
 
 // scopeOf says, without a look at the operation's own Scope, which one it must need.
@@ -133,29 +90,30 @@ func scopeOf(op *service.Operation) string {
 func TestNoOperationEscapesItsKey(t *testing.T) {
 	servertest.OnEachEngine(t, func(t *testing.T, s *servertest.Server) {
 		stranger := newUser(t, s)
-		for name, row := range map[string]struct {
-			call    surface
-			offered int
-		}{"HTTP": {overHTTP, len(service.Operations) - 1}, "MCP": {overMCP, 30}} {
-			offered := 0
-			for _, op := range service.Operations {
-				if op.ID == "attempts.acknowledge" { // Its URL is its key: see FuzzAcknowledgementToken.
-					continue
-				}
-				t.Run(name+"/"+op.ID, func(t *testing.T) {
-					if tryAccess(newTarget(t, s), stranger.api.Token, op, row.call) {
-						offered++
-					}
-				})
+		for _, op := range service.Operations {
+			if op.ID == "attempts.acknowledge" { // Its URL is its key: see FuzzAcknowledgementToken.
+				continue
 			}
-			if offered < row.offered {
-				t.Errorf("%s offered %d operations, want %d or more", name, offered, row.offered)
+			for name, call := range map[string]surface{"HTTP": overHTTP, "MCP": overMCP, "dashboard": overDashboard} {
+				t.Run(op.ID+"/"+name, func(t *testing.T) {
+					offered := tryAccess(newTarget(t, s), stranger.api.Token, op, call, name == "dashboard")
+					equal(t, "whether it is offered", offered, !slices.Contains(leftOut[name], op.ID))
+				})
 			}
 		}
 	})
 }
 
-func tryAccess(v target, stranger string, op *service.Operation, call surface) (offered bool) {
+// leftOut lists the operations that a surface has no tool, or no page of their own, for.
+var leftOut = map[string][]string{
+	"MCP": {"endpoints.rotateSecret", "keys.create", "keys.list", "keys.revoke"},
+	"dashboard": {
+		"schedules.put", "schedules.batch", "schedules.bulk", "occurrences.bulk", "forecast.read", "stats.read", "attempts.list", "attempts.feed",
+		"environments.create", "environments.list", "environments.update", "clock.read", "clock.advance",
+	},
+}
+
+func tryAccess(v target, stranger string, op *service.Operation, call surface, readsToo bool) (offered bool) {
 	a, scope := v.aim(op), scopeOf(op)
 	others := slices.DeleteFunc([]string{model.SchedulesRead, model.SchedulesWrite, model.EndpointsRead, model.EndpointsWrite}, func(s string) bool { return s == scope })
 	wrong, right := v.addKey(`"scopes":["`+strings.Join(others, `","`)+`"]`), v.addKey(member("scopes", scope))
@@ -163,7 +121,7 @@ func tryAccess(v target, stranger string, op *service.Operation, call surface) (
 	try := func(who, token string, allowed ...model.Code) string {
 		code, text := call(v.with(token), a)
 		if (code != notOffered && !slices.Contains(allowed, code)) || strings.Contains(text, private) {
-			v.Errorf("%s got %q, want one of %q: %s", who, code, allowed, text)
+			v.Errorf("%s got %q, want one of %q: %.300s", who, code, allowed, text)
 		}
 		return text
 	}
@@ -180,9 +138,12 @@ func tryAccess(v target, stranger string, op *service.Operation, call surface) (
 	}
 	equal(v, "the target after all that", v.state(), before)
 
+	if readsToo {
+		right.Token = v.api.Token
+	}
 	code, text := call(v.with(right.Token), a)
 	if code != "" && code != notOffered && code != model.StateConflict && op.ID != "environments.create" {
-		v.Errorf("the owner was refused: %s", text)
+		v.Errorf("the owner was refused with %s: %.300s", code, text)
 	}
 	return code != notOffered
 }
