@@ -153,13 +153,13 @@ func (list fields) flags(patch bool) (flags []cli.Flag) {
 		}
 		usage := strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 		// The help takes a flag's placeholder from between backquotes, and shows the rest after it.
-		switch placeheld := "`" + string(f.kind) + "`: " + usage; {
+		switch full := "`" + string(f.kind) + "`: " + usage; {
 		case f.kind == switchField:
 			flags = append(flags, switchFlag(f.flag, usage))
 		case f.repeats():
-			flags = append(flags, &cli.StringSliceFlag{Name: f.flag, Usage: placeheld})
+			flags = append(flags, &cli.StringSliceFlag{Name: f.flag, Usage: full})
 		default:
-			flags = append(flags, valueFlag(f.flag, placeheld))
+			flags = append(flags, valueFlag(f.flag, full))
 		}
 	}
 	return flags

@@ -66,7 +66,7 @@ type item struct {
 	Name           *string        `json:"name,omitzero"`
 	DelaySeconds   jsontext.Value `json:"delaySeconds,omitzero"`
 	IdempotencyKey *string        `json:"idempotencyKey,omitzero"`
-	Rest           jsontext.Value `json:",embed"`
+	Rest           jsontext.Value `json:",embed"` //nolint:staticcheck // It is newer than the linter.
 }
 
 // parseItem returns a line's item, or else what is wrong with it.
