@@ -26,6 +26,7 @@ var routes = []struct {
 }{
 	{"GET /{$}", "", showOverview},
 	{"GET /timeline", "stats.read", showTimeline},
+	{"GET /latest", "attempts.feed", showLatest},
 	{"GET /search", "", search},
 
 	{"GET /schedules", "schedules.list", listSchedules},
@@ -91,6 +92,7 @@ func New(s *service.Service, openAPI func() []byte) *Dashboard {
 	d.handle("GET /sign-in/{code}", followLink)
 	d.handle("POST /sign-out", signOut)
 	d.mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	d.mux.HandleFunc("GET /static/all.css", serveStyles)
 	d.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { notFound(d.visit(w, r)) })
 	return d
 }
@@ -122,6 +124,15 @@ func (d *Dashboard) handle(pattern string, serve func(*visit)) {
 			serve(v)
 		}
 	})
+}
+
+// serveStyles joins the style sheets, since no response is cached and a page waits for each.
+func serveStyles(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/css; charset=utf-8")
+	for _, name := range []string{"frame", "content", "lists", "forms", "timeline", "reference"} {
+		sheet, _ := files.ReadFile("static/" + name + ".css") // They are embedded.
+		_, _ = w.Write(sheet)
+	}
 }
 
 func notFound(v *visit) {

@@ -40,8 +40,8 @@ func showEndpoint(v *visit) { v.renderEndpoint(nil) }
 func (v *visit) renderEndpoint(test *model.Attempt) {
 	e := read[model.EndpointResult](v, "endpoints.read", service.Call{Param: v.id()}).Endpoint
 	page := data{"Endpoint": e, "Test": test}
-	if v.Can("occurrences.list") {
-		page["Latest"] = v.findOccurrences(model.OccurrenceFilter{Endpoint: e.ID, FinishedUntil: instant(v.Now)}, "", 10)
+	if v.Can("schedules.list") {
+		page["Schedules"] = list[model.Schedule](v, "schedules.list", where("endpoint", e.ID), 5)
 	}
 	v.render("endpoint", endpointName(e), page)
 }

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -17,7 +18,7 @@ var reasons = map[string]string{
 	core.ReasonEndpointPaused:    "its endpoint is paused",
 	core.ReasonEndpointDown:      "its endpoint is down, and Bide is probing until it answers",
 	core.ReasonOverlap:           "the run before it has not finished",
-	core.ReasonMaxAttempts:       "it used up its attempts",
+	core.ReasonMaxAttempts:       "it had no attempts left",
 	core.ReasonRetryWindow:       "its time for retries ran out",
 	core.ReasonExpired:           "it expired",
 	core.ReasonGone:              "the receiver said that it is gone",
@@ -32,21 +33,28 @@ var reasons = map[string]string{
 var past = strings.NewReplacer(" is paused", " was paused", " has not ", " had not ")
 
 // Why answers "why has this not arrived?" in one sentence.
-func (v *visit) Why(o model.Occurrence) string {
+func (v *visit) Why(o model.Occurrence, s model.Schedule) string {
 	reason := cmp.Or(reasons[or(o.Reason, "")], "it is about to be sent")
 	now := model.Time{Time: v.Now}
 	next, finished := v.At(or(o.NextAttemptAt, o.PlannedFor)).Relative, v.At(or(o.FinishedAt, now)).Relative
 	last := ""
 	if o.LastError != nil {
-		last = " (" + strings.TrimSuffix(*o.LastError, ".") + ")"
+		last = " (" + clause(*o.LastError) + ")"
 	}
-	then := "the next is " + next
+	// The API gives a reason only once the time has come.
+	hold := ""
+	if s.Status == model.Paused {
+		hold = ", but " + reasons[core.ReasonPaused]
+	} else if v.endpoint(o.Endpoint).Status == model.Paused {
+		hold = ", but " + reasons[core.ReasonEndpointPaused]
+	}
+	then := "the next is due " + next + hold
 	if o.Reason != nil {
 		then = "the next is held up because " + reason
 	}
 	switch o.State {
 	case model.Planned:
-		return fmt.Sprintf("Its time has not come: it is planned for %s, %s.", v.At(o.PlannedFor).Local, next)
+		return fmt.Sprintf("Its time has not come: it is planned for %s (%s)%s.", v.At(o.PlannedFor).Local, next, hold)
 	case model.Due:
 		return fmt.Sprintf("It fell due %s, but %s.", next, reason)
 	case model.Dispatching:
@@ -55,13 +63,13 @@ func (v *visit) Why(o model.Occurrence) string {
 		}
 		return fmt.Sprintf("Attempt %d is on the wire, and the receiver has not answered yet.", o.Attempts)
 	case model.RetryWait:
-		return fmt.Sprintf("The last attempt failed%s, and %s.", last, then)
+		return fmt.Sprintf("Attempt %d failed%s, and %s.", o.Attempts, last, then)
 	case model.Ambiguous:
-		return fmt.Sprintf("The last attempt may have arrived but was not confirmed%s, and %s.", last, then)
+		return fmt.Sprintf("Attempt %d may have arrived but was not confirmed%s, and %s.", o.Attempts, last, then)
 	case model.Succeeded:
 		return fmt.Sprintf("It has arrived: the receiver accepted attempt %d %s.", o.Attempts, finished)
 	case model.TerminalFailed:
-		return fmt.Sprintf("Bide gave up %s, after %s, because %s%s.", finished, count(o.Attempts, "attempt"), reason, last)
+		return fmt.Sprintf("Attempt %d failed%s, and Bide gave up %s because %s.", o.Attempts, last, finished, reason)
 	case model.SkippedStale:
 		if o.SkippedCount > 1 {
 			return fmt.Sprintf("This run and the %s after it were skipped because %s.", number(o.SkippedCount-1), past.Replace(reason))
@@ -72,6 +80,14 @@ func (v *visit) Why(o model.Occurrence) string {
 		return fmt.Sprintf("It was stopped after %s because %s.", count(o.Attempts, "attempt"), reason)
 	}
 	return fmt.Sprintf("Nothing was sent because %s.", reason)
+}
+
+// firstWord is one that is capitalized only for beginning a sentence, unlike TLS or Bide.
+var firstWord = regexp.MustCompile(`^(The|A|An|No|Nothing|It) `)
+
+// clause fits a sentence inside another.
+func clause(sentence string) string {
+	return firstWord.ReplaceAllStringFunc(strings.TrimSuffix(sentence, "."), strings.ToLower)
 }
 
 // Cause is Why in a few words, for a row of a table.

@@ -23,9 +23,9 @@ var keyGroups = []group{
 }
 
 func listKeys(v *visit) {
-	env := core.EnvironmentID.Of(v.Key.Env)
 	v.render("keys", "API keys", data{
-		"Page": list[model.Key](v, "keys.list", v.filter("cursor"), pageSize), "Own": core.APIKeyID.Of(v.Key.Key), "Environment": env,
+		"Page": list[model.Key](v, "keys.list", v.filter("cursor"), pageSize), "Own": core.APIKeyID.Of(v.Key.Key),
+		"Environment": core.EnvironmentID.Of(v.Key.Env),
 	})
 }
 

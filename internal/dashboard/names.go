@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,13 +26,17 @@ func (v *visit) endpoints() []model.Endpoint {
 	return v.names.endpoints
 }
 
-// EndpointName is the name of the endpoint with an id.
-func (v *visit) EndpointName(id string) string {
-	if i := slices.IndexFunc(v.endpoints(), func(e model.Endpoint) bool { return e.ID == id }); i >= 0 {
-		return endpointName(v.endpoints()[i])
+func (v *visit) endpoint(id string) model.Endpoint {
+	for _, e := range v.endpoints() {
+		if e.ID == id {
+			return e
+		}
 	}
-	return id
+	return model.Endpoint{}
 }
+
+// EndpointName is the name of the endpoint with an id.
+func (v *visit) EndpointName(id string) string { return cmp.Or(endpointName(v.endpoint(id)), id) }
 
 // EndpointOptions offers the newest endpoints, and the chosen one in any case.
 func (v *visit) EndpointOptions(chosen string) (options []option) {

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/bide-dev/bide/model"
@@ -21,14 +23,38 @@ func showOverview(v *visit) {
 		}
 		return
 	}
-	page := data{"Spans": spans, "Span": v.span()}
 	if first := list[model.Schedule](v, "schedules.list", where(), 1); len(first.Items) == 0 && first.NextCursor == nil {
 		v.render("welcome", "Overview", nil)
 		return
 	}
-	page["Latest"] = v.findOccurrences(model.OccurrenceFilter{FinishedUntil: instant(v.Now)}, "", 6)
-	page["Concerns"] = v.concerns()
-	v.render("overview", "Overview", page)
+	v.render("overview", "Overview", data{"Spans": spans, "Span": v.span(), "Concerns": v.concerns()})
+}
+
+// showLatest lists the last few attempts. The feed runs oldest first, so it
+// searches for a time that has enough attempts after it, but less than a page.
+func showLatest(v *visit) {
+	const wanted, page = 5, 100
+	var found []model.Attempt
+	var tooShort, tooLong time.Duration
+	for age := time.Second; age < 400*day && v.failure == nil; {
+		items := read[model.Feed](v, "attempts.feed", where("after", instant(v.Now.Add(-age)), "limit", strconv.Itoa(page))).Items
+		if len(items) == page {
+			found, tooLong = items, age
+		} else if len(items) >= wanted {
+			found = items
+			break
+		} else if tooShort = age; tooLong == 0 {
+			found = items
+		}
+		if tooLong == 0 {
+			age *= 8
+		} else if age = (tooShort + tooLong) / 2; tooLong-tooShort <= time.Millisecond {
+			break
+		}
+	}
+	found = found[max(len(found)-wanted, 0):]
+	slices.Reverse(found)
+	v.render("latest", "", found)
 }
 
 // concern is something that needs attention.
@@ -58,7 +84,7 @@ func (v *visit) concerns() (concerns []concern) {
 			text = "At least " + text
 		}
 		link := "/failures?" + with(nil, "state", kind.filter.State, "since", kind.from).Encode()
-		concerns = append(concerns, concern{kind.tone, text, "Latest: " + v.Cause(found.Items[0]), link})
+		concerns = append(concerns, concern{kind.tone, text, v.Cause(found.Items[0]), link})
 	}
 	if v.Can("endpoints.list") {
 		for _, e := range list[model.Endpoint](v, "endpoints.list", where("status", model.Paused), 3).Items {

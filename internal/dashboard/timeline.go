@@ -3,6 +3,7 @@ package dashboard
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,18 +14,18 @@ import (
 type span struct {
 	Name         string
 	back, bucket time.Duration
-	// A label in this layout stands under every so many buckets.
-	layout string
-	every  int
+	// The axis has labels in this layout.
+	layout     string
+	labelEvery time.Duration
 }
 
 const day = 24 * time.Hour
 
 var spans = []span{
-	{"1h", time.Hour, time.Minute, "15:04", 15},
-	{"24h", day, 30 * time.Minute, "15:04", 12},
-	{"7d", 7 * day, 3 * time.Hour, "Jan 2", 16},
-	{"30d", 30 * day, 12 * time.Hour, "Jan 2", 14},
+	{"1h", time.Hour, time.Minute, "15:04", 15 * time.Minute},
+	{"24h", day, 30 * time.Minute, "15:04", 6 * time.Hour},
+	{"7d", 7 * day, 3 * time.Hour, "Jan 2", 2 * day},
+	{"30d", 30 * day, 12 * time.Hour, "Jan 2", 7 * day},
 }
 
 func (v *visit) span() span {
@@ -38,12 +39,12 @@ func (v *visit) span() span {
 
 // timeline is a chart. Its positions are percentages, so that it fits any width.
 type timeline struct {
-	Columns     []column
-	Ticks       []tick
-	Width, Now  float64
-	Top         int
-	Back, Ahead string
-	Backlog     model.Backlog
+	Columns      []column
+	Ticks        []tick
+	Width, Now   float64
+	Top, LateTop int
+	Back, Ahead  string
+	Backlog      model.Backlog
 
 	Succeeded, Failed, Planned int
 	// Lateness is the highest 99th percentile of any column, and nil if nothing was sent.
@@ -86,15 +87,16 @@ func showTimeline(v *visit) {
 	t := draw(s, from, stats.Buckets, forecast.Buckets)
 	t.Now, t.Backlog = round(t.Width*float64(v.Now.Sub(from))/float64(s.bucket)), stats.Backlog
 	for i := range t.Columns {
-		if start := from.Add(time.Duration(i) * s.bucket); start.Add(offset).Unix()/int64(s.bucket.Seconds())%int64(s.every) == 0 && i > 1 && i < len(t.Columns)-1 {
-			t.Ticks = append(t.Ticks, tick{t.Columns[i].X, start.Format(s.layout)})
+		start := from.Add(time.Duration(i) * s.bucket)
+		if wall := start.Add(offset); wall.Truncate(s.labelEvery).Equal(wall) && i > 1 && i < len(t.Columns)-1 {
+			t.Ticks = append(t.Ticks, tick{t.Columns[i].X, wall.UTC().Format(s.layout)})
 		}
 	}
 	v.render("timeline", "", t)
 }
 
 func draw(s span, from time.Time, behind []model.StatsBucket, ahead []model.ForecastBucket) *timeline {
-	buckets := append(behind, make([]model.StatsBucket, len(ahead)-1)...) //nolint:gocritic // behind is not used again.
+	buckets := slices.Concat(behind, make([]model.StatsBucket, len(ahead)-1))
 	planned := make([]int, len(buckets))
 	for i, b := range ahead {
 		planned[len(buckets)-len(ahead)+i] = b.Count
@@ -107,7 +109,7 @@ func draw(s span, from time.Time, behind []model.StatsBucket, ahead []model.Fore
 			t.Lateness = b.LatenessP99Ms
 		}
 	}
-	t.Top = roundUp(t.Top)
+	t.Top, t.LateTop = roundUp(t.Top), roundUp(max(or(t.Lateness, 0), 18))
 	for i, b := range buckets {
 		c := column{X: round(float64(i) * t.Width), When: from.Add(time.Duration(i) * s.bucket).Format("Mon Jan 2, 15:04")}
 		c.Bars = stack(t.Top, []string{"succeeded", "ambiguous", "failed", "planned"}, b.Succeeded, b.Ambiguous, b.Failed, planned[i])
@@ -119,7 +121,9 @@ func draw(s span, from time.Time, behind []model.StatsBucket, ahead []model.Fore
 		}
 		if b.LatenessP99Ms != nil {
 			c.Lateness = fmt.Sprintf("median %s · p99 %s", millis(*b.LatenessP50Ms), millis(*b.LatenessP99Ms))
-			c.Late = stack(max(*t.Lateness, 1), []string{"median", "tail"}, *b.LatenessP50Ms, *b.LatenessP99Ms-*b.LatenessP50Ms)
+			// A column that was on time must differ from one in which nothing was sent.
+			median := max(*b.LatenessP50Ms, 1)
+			c.Late = stack(t.LateTop, []string{"median", "tail"}, median, *b.LatenessP99Ms-median)
 		}
 		t.Columns = append(t.Columns, c)
 	}
@@ -141,7 +145,11 @@ func stack(top int, classes []string, values ...int) (bars []bar) {
 
 // roundUp is the top of an axis: a round number that halves evenly.
 func roundUp(n int) int {
-	step := max(int(math.Pow10(len(strconv.Itoa(n))-1))/5, 2)
+	step := int(math.Pow10(len(strconv.Itoa(n)) - 1))
+	if n < 3*step {
+		step /= 5
+	}
+	step = max(step, 2)
 	return (n/step + 1) * step
 }
 

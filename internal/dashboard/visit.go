@@ -19,6 +19,7 @@ const (
 	pageSize = 50
 	// maxFollows bounds how many pages that come back short are followed for one list.
 	maxFollows = 5
+	maxWaits   = 3
 )
 
 // visit is one request for a page. Templates use what it exports.
@@ -49,7 +50,7 @@ func (d *Dashboard) visit(w http.ResponseWriter, r *http.Request) *visit {
 }
 
 // ctx lets an operation run to its end even if the browser or the server is going away.
-func (v *visit) ctx() context.Context { return context.Background() }
+func (*visit) ctx() context.Context { return context.Background() }
 
 // requestID is a copy, since the server reuses the memory of a request's headers.
 func (v *visit) requestID() string { return strings.Clone(v.r.Header.Get("Request-Id")) }
@@ -71,6 +72,11 @@ func (v *visit) Can(operation string) bool { return v.Key.Has(service.Find(opera
 func do[T any](v *visit, operation string, call service.Call) (*T, *model.Problem) {
 	call.Token, call.RequestID = v.session.Token, v.requestID()
 	reply := v.service.Do(v.ctx(), service.Find(operation), &call)
+	// A page takes several requests, so one for a limited key waits for its turn.
+	for waits := 0; waits < maxWaits && reply.Status == http.StatusTooManyRequests; waits++ {
+		time.Sleep(time.Second / time.Duration(max(v.Key.MaxPerSecond, 1)))
+		reply = v.service.Do(v.ctx(), service.Find(operation), &call)
+	}
 	if result, ok := reply.Body.(*T); ok {
 		return result, nil
 	}
@@ -93,8 +99,7 @@ func list[T any](v *visit, operation string, call service.Call, limit int) (foun
 		query.Set("limit", strconv.Itoa(limit-len(found.Items)))
 		page := read[model.Page[T]](v, operation, call)
 		found.Items, found.NextCursor = append(found.Items, page.Items...), page.NextCursor
-		// Following on would spend a limited key's requests on one list.
-		if page.NextCursor == nil || len(found.Items) == limit || v.Key.MaxPerSecond != 0 {
+		if page.NextCursor == nil || len(found.Items) == limit {
 			break
 		}
 		query.Set("cursor", *page.NextCursor)

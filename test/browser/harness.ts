@@ -38,8 +38,8 @@ export function launchBrowser() {
 
 /** The members of the API's answers that the tests look at. */
 export interface Answer {
-  schedule: { id: string; name: string | null; version: number; recurrence: Record<string, unknown> };
-  occurrence: { id: string; state: string };
+  schedule: { id: string; name: string | null; data: unknown; recurrence: Record<string, unknown> };
+  occurrence: { id: string; endpoint: string };
   endpoint: { id: string };
   key: { id: string };
   token: string;
@@ -114,7 +114,9 @@ export type Receiver = Awaited<ReturnType<typeof startReceiver>>;
 
 /** Signs in on the page that the browser has been sent to. */
 export async function signIn(page: Page, token: string) {
+  await page.waitForLoadState();
   await page.getByLabel("API key").fill(token);
   await page.getByRole("button", { name: "Sign in" }).click();
   await page.getByRole("button", { name: "Sign out" }).waitFor();
+  await page.waitForLoadState();
 }

@@ -18,7 +18,7 @@ function breakReceiver(name: string, status: number, body: string) {
 async function seed() {
   const billing = await addEndpoint("billing", {
     retry: { initialSeconds: 120, maxAttempts: 4 },
-    secretHeaders: { Authorization: "Bearer x" },
+    secretHeaders: { Authorization: "Bearer 4f9c2e7a" },
   });
   const mailer = await addEndpoint("mailer", { maxPerSecond: 5000, retry: { initialSeconds: 600 } });
   const crm = await addEndpoint("crm-sync", { retry: { initialSeconds: 300 } });
@@ -108,8 +108,9 @@ async function open(colorScheme: "light" | "dark", width: number, height: number
 
 try {
   const pages = await seed();
-  const cover = await open("light", 1360, 960, 1.5);
+  const cover = await open("light", 1360, 950, 1.5);
   await cover.locator(".chart").first().waitFor();
+  await cover.locator("#latest a").first().waitFor();
   await cover.screenshot({ path: join(repository, "docs/dashboard.png") });
   const folder = process.argv[2];
   if (folder) {

@@ -47,9 +47,9 @@ function ask(form, button) {
  */
 function reveal(form) {
   const values = valuesOf(form);
-  for (const field of form.querySelectorAll("[data-on]")) {
+  for (const field of form.querySelectorAll("[data-with]")) {
     if (!(field instanceof HTMLElement)) continue;
-    field.hidden = !field.dataset.is?.split(" ").includes(values.get(field.dataset.on ?? "") ?? "");
+    field.hidden = !field.dataset.is?.split(" ").includes(values.get(field.dataset.with ?? "") ?? "");
   }
 }
 
@@ -84,6 +84,7 @@ function foretell(form, preview) {
 
 const schedule = document.getElementById("schedule");
 if (schedule instanceof HTMLFormElement) {
+  reveal(schedule);
   schedule.addEventListener("change", () => reveal(schedule));
   byId("zones", HTMLElement).append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
   const preview = document.getElementById("preview");

@@ -10,8 +10,9 @@ const knowsZone = () => document.cookie.split("; ").includes(`bide_zone=${zone}`
 if (!knowsZone()) {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing over plain HTTP
   document.cookie = `bide_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
-  const showsTimes = document.body.classList.contains("app") && !root.hasAttribute("data-posted");
-  if (showsTimes && knowsZone() && root.dataset.zone !== zone) location.reload();
+  // A reload would lose what is being typed, or a secret that is shown once.
+  const reloadable = document.querySelector(".app:not(:has(.editor))") && !root.hasAttribute("data-posted");
+  if (reloadable && knowsZone() && root.dataset.zone !== zone) location.reload();
 }
 
 // A reload must neither send a form again nor repeat a notice.

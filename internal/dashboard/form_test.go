@@ -1,0 +1,119 @@
+package dashboard_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bide-dev/bide/internal/servertest"
+	"github.com/bide-dev/bide/model"
+)
+
+const awkwardData = `{"z":12345678901234567890,"a":[1.50,1E3,"\u00e9é<&>\ud83d","` + "\u2028" + `"],"":{}}`
+
+func TestAnEditChangesOnlyWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	const rest = `"labels":{"pad":" x ","quoted":"\"y\""},"retry":{"maxAttempts":3,"maxSeconds":7200},"data":` + awkwardData + "}"
+	const once, cron = `{"at":"2040-10-28T01:30:00.250Z",` + rest, `{"cron":"CRON_TZ=Asia/Tokyo 0 9 * * *","endAt":"2040-01-01T00:00:00.5Z",` + rest
+	large := `{"everySeconds":90,"data":[` + strings.Repeat(`[[{}]],`, 37_000) + `0]}`
+	for _, row := range []struct {
+		name, body string
+		typed      []string
+		// patch is the request that must have the same effect.
+		patch string
+	}{
+		{"nothing, of a one-shot in a repeated hour", once, nil, `{}`},
+		{"nothing, of a cron with its own zone", cron, nil, `{}`},
+		{"the time, in the visitor's zone", once, []string{"at", "2040-07-01T09:00"}, `{"at":"2040-07-01T07:00:00Z"}`},
+		{"a label beside awkward ones", once, []string{"labels", "pad: \" x \"\r\nquoted: \"y\"\r\n\r\nnew:1"}, `{"labels":{"pad":" x ","quoted":"\"y\"","new":"1"}}`},
+		{"one member of retry is cleared", once, []string{"retry.maxAttempts", ""}, `{"retry":{"maxAttempts":null}}`},
+		{"a fraction of a unit", once, []string{"retry.maxSeconds", "1.1"}, `{"retry":{"maxSeconds":3960}}`},
+		{"the order of data's keys", `{"everySeconds":90,"data":{"a":1,"b":2}}`, []string{"data", `{"b":2, "a":1}`}, `{"data":{"b":2,"a":1}}`},
+		{"data is cleared", once, []string{"data", " "}, `{"data":null}`},
+		{"a one-shot becomes a cron", once, []string{"kind", "cron", "cron", "@yearly"}, `{"cron":"@yearly","timeZone":"Europe/Berlin"}`},
+		{"a cron becomes a one-shot", cron, []string{"kind", "at", "at", "2040-01-01T01:00:30"}, `{"at":"2040-01-01T00:00:30Z"}`},
+		{"the URL", once, []string{"endpoint", "", "url", "http://127.0.0.1:9/other"}, `{"url":"http://127.0.0.1:9/other"}`},
+		{"an option beside the largest data", large, []string{"maxRuns", "2"}, `{"maxRuns":2}`},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			s := s.As(t, s.Token)
+			b := signedIn(t, s, s.Token)
+			b.setCookie("bide_zone", "Europe/Berlin")
+			path := "/schedules/" + schedule(s, row.body).Schedule.ID
+			b.get(path+"/edit").submit(row.typed...).shows(http.StatusOK, "Changes saved.")
+			got := servertest.Must[model.ScheduleResult](s, "GET /v1"+path, nil).Schedule
+			want := servertest.Must[model.ScheduleResult](s, "PATCH /v1/schedules/"+schedule(s, row.body).Schedule.ID, row.patch).Schedule
+			want.ID, want.CreatedAt, want.UpdatedAt = got.ID, got.CreatedAt, got.UpdatedAt
+			if difference := cmp.Diff(want, got); difference != "" {
+				t.Error(difference)
+			}
+		})
+	}
+}
+
+func TestAConflictKeepsTheVisitorsTrigger(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	path := "/schedules/" + schedule(s, `{"cron":"@daily"}`).Schedule.ID
+	form := signedIn(t, s, s.Token).get(path + "/edit")
+	s.Call("PATCH /v1"+path, `{"everySeconds":7200,"name":"theirs"}`)
+	form.submit("cron", "@weekly").shows(http.StatusConflict, "On an interval", "2 hours").submit().shows(http.StatusOK, "@weekly", "theirs")
+}
+
+func TestACreateIsSafeToSendTwice(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	form := signedIn(t, s, s.Token).get("/schedules/new")
+	typed := []string{"url", "http://127.0.0.1:9/never", "data", awkwardData}
+	first, second := form.submit(typed...).shows(http.StatusOK, "12345678901234567890", `"\u00e9é<&>\ud83d"`), form.submit(typed...)
+	if all := servertest.List[model.Schedule](s, "/v1/schedules"); len(all) != 1 || first.path != second.path || string(all[0].Data) != awkwardData {
+		t.Fatalf("schedules: %+v", all)
+	}
+	form.submit(append(typed, "name", "another")...).shows(http.StatusUnprocessableEntity, "already been sent").submit().shows(http.StatusOK, "another")
+}
+
+func TestARefusalNamesItsFieldAndKeepsTheInput(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	for _, row := range []struct{ name, field, typed, want string }{
+		{"data with a second value", "data", `1,"name":"x"`, "“Data” is not valid JSON on line 1"},
+		{"a label without a colon", "labels", "a: b\nplain", "“Labels” needs a colon on line 2"},
+		{"a label given twice", "labels", "a: b\na: c", "that an earlier line has"},
+		{"no delay", "delaySeconds", "", "“Delay” is required"},
+		{"a number that is none", "retry.maxAttempts", "NaN", "“Most attempts” must be a number"},
+		{"a limit of the API's", "retry.maxAttempts", "-1", "“Most attempts” must be from 1"},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			signedIn(t, s, s.Token).get("/schedules/new").submit("url", "http://127.0.0.1:9/never", "name", "kept", row.field, row.typed).
+				shows(http.StatusBadRequest, row.want, `value="kept"`, row.typed, `aria-invalid="true"`)
+		})
+	}
+}
+
+func TestAnEndpointFromStartToFinish(t *testing.T) {
+	t.Parallel()
+	s, sink := servertest.Start(t), servertest.NewSink(t)
+	b := signedIn(t, s, s.Token)
+	b.get("/endpoints/new").submit("url", sink.URL, "secretHeaders", "Authorization: Bearer hidden-value").shows(http.StatusOK, "whsec_")
+	path := "/endpoints/" + servertest.List[model.Endpoint](s, "/v1/endpoints")[0].ID
+
+	form := b.get(path + "/edit")
+	if saved := form.submit("name", "orders").shows(http.StatusOK, "orders", "Authorization: •"); form.has("hidden-value") || saved.has("hidden-value") {
+		t.Error("a secret header is shown")
+	}
+	sink.Answer(servertest.Status(http.StatusTeapot))
+	b.request("POST "+path+"/test", nil).shows(http.StatusOK, "418 I'm a teapot")
+	if call := sink.Calls()[0]; call.Header.Get("Authorization") != "Bearer hidden-value" || !json.Valid(call.Body) {
+		t.Errorf("the test callback: %+v", call)
+	}
+
+	rotation := map[string][]string{"version": {"2"}, "overlapSeconds": {"0"}}
+	b.request("POST "+path+"/rotate", rotation).shows(http.StatusOK, "whsec_")
+	b.request("POST "+path+"/rotate", rotation).shows(http.StatusConflict)
+	b.request("POST "+path+"/pause", nil).shows(http.StatusOK, "Endpoint paused.", ">Resume<")
+	b.request("POST "+path+"/delete", nil).shows(http.StatusOK, "Endpoint deleted.", "No endpoints yet")
+}
