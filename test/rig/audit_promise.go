@@ -79,6 +79,10 @@ func (a *audit) checkAttempts(o *model.Occurrence) {
 		return
 	}
 	for i, attempt := range attempts {
+		// On a busy machine, a request that starts a little early still arrives late.
+		if attempt.StartedAt.Before(o.PlannedFor.Time) {
+			a.fault("%s started at %s, before its time of %s", attempt.ID, attempt.StartedAt, o.PlannedFor)
+		}
 		repeated := i+1 < len(attempts) && attempts[i+1].Redelivery == attempt.Redelivery
 		if attempt.Number != i+1 || (repeated && attempt.Outcome == model.Succeeded) {
 			a.fault("attempt %d of %s has the number %d, or was repeated though it %s", i+1, o.ID, attempt.Number, attempt.Outcome)
