@@ -31,11 +31,15 @@ func TestTorture(t *testing.T) {
 		t.Parallel()
 		site := rig.Start(t, "", 1)
 		torture(t, site, func(random *rand.Rand) {
-			// The write-ahead log grows to 4 MB, so the disk may fill at any point in a transaction.
-			free := site.Nodes[0].FillDisk(random.Uint64N(4 << 20))
-			pause(random, 300)
+			// The write-ahead log grows to 4 MB, so the first limit may fall anywhere in a transaction. The second is sure to be felt.
+			node := site.Nodes[0]
+			free := node.FillDisk(random.Uint64N(4 << 20))
+			pause(random, 200)
+			node.FillDisk(0)
+			node.AwaitReady(http.StatusServiceUnavailable)
+			pause(random, 100)
 			if random.IntN(2) == 0 {
-				site.Nodes[0].Crash()
+				node.Crash()
 			} else {
 				free()
 			}
