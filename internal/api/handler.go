@@ -4,8 +4,10 @@ package api
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -14,7 +16,6 @@ import (
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/service"
-	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
 
@@ -39,7 +40,7 @@ func (h *handler) recovering(pages http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if fault := recover(); fault != nil {
-				problem := h.service.Refusal(store.Panicked(fault, nil), r.Header.Get(RequestIDHeader))
+				problem := h.service.Refusal(fmt.Errorf("panic in a page: %v\n%s", fault, debug.Stack()), r.Header.Get(RequestIDHeader))
 				http.Error(w, problem.Detail, problem.Status)
 			}
 		}()

@@ -70,7 +70,10 @@ func overDashboard(u *user, a aim) (model.Code, string) {
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar, Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	defer browser.CloseIdleConnections()
-	read := func(r *http.Response, err error) (int, string) {
+	send := func(method, to string, form url.Values) (int, string) {
+		request, _ := http.NewRequest(method, to, strings.NewReader(form.Encode()))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		r, err := browser.Do(request)
 		if err != nil {
 			u.Fatal(err)
 		}
@@ -82,16 +85,16 @@ func overDashboard(u *user, a aim) (model.Code, string) {
 		// A form shows again the id that was typed into it.
 		return r.StatusCode, strings.ReplaceAll(string(body), cmp.Or(a.values(u).Get("endpoint"), "\x00"), "")
 	}
-	read(browser.PostForm(u.api.URL+"/sign-in", url.Values{"key": {u.api.Token}}))
+	send(http.MethodPost, u.api.URL+"/sign-in", url.Values{"key": {u.api.Token}})
 	var status int
 	var text string
 	if a.op.Method == http.MethodGet {
-		status, text = read(browser.Get(page + "?" + a.values(u).Encode()))
+		status, text = send(http.MethodGet, page+"?"+a.values(u).Encode(), nil)
 	} else {
 		form := a.values(u)
 		form.Set("kind", "delay")
 		form.Set("idempotencyKey", rand.Text())
-		status, text = read(browser.PostForm(page, form))
+		status, text = send(http.MethodPost, page, form)
 	}
 	if status == http.StatusBadRequest && verb == "update" {
 		return "", text // It was let in, and wants the whole form.

@@ -65,12 +65,12 @@ func (f *fixture) check(err error) {
 
 func (f *fixture) write(fn func(store.Conn)) {
 	f.Helper()
-	f.check(f.Engine.Write(context.Background(), func(c store.Conn) error { fn(c); return nil }))
+	f.check(f.Engine.Write(context.Background(), unaware(fn)))
 }
 
 func (f *fixture) read(fn func(store.Conn)) {
 	f.Helper()
-	f.check(f.Engine.Read(context.Background(), func(c store.Conn) error { fn(c); return nil }))
+	f.check(f.Engine.Read(context.Background(), unaware(fn)))
 }
 
 func count(c store.Conn, table string) (n int) {

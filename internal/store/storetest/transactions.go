@@ -55,10 +55,15 @@ func valuesComeBack(f *fixture) {
 var failures = map[string]func(store.Conn) error{
 	"an error":           func(store.Conn) error { return errGaveUp },
 	"an error when sent": func(c store.Conn) error { count(c, "payloads"); return errGaveUp },
-	"Fail":               func(c store.Conn) error { c.Fail(errGaveUp); return nil },
 	"a panic":            func(store.Conn) error { panic(errGaveUp) },
-	"bad SQL":            func(c store.Conn) error { count(c, "nowhere"); return nil },
-	"a duplicate key":    func(c store.Conn) error { c.Insert(payloads, append(row(-1, 0, nil), row(-1, 0, nil)...)); return nil },
+	"Fail":               unaware(func(c store.Conn) { c.Fail(errGaveUp) }),
+	"bad SQL":            unaware(func(c store.Conn) { count(c, "nowhere") }),
+	"a duplicate key":    unaware(func(c store.Conn) { c.Insert(payloads, append(row(-1, 0, nil), row(-1, 0, nil)...)) }),
+}
+
+// unaware reports no error, whatever fn meets with.
+func unaware(fn func(store.Conn)) func(store.Conn) error {
+	return func(c store.Conn) error { fn(c); return nil }
 }
 
 func (f *fixture) insertThen(id int64, then func(store.Conn) error) error {
