@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -202,7 +203,7 @@ func (e *Engine) classify(err error) error {
 			return fmt.Errorf("%w: %w", store.ErrRace, err)
 		case code == "55P03" || code == "57014" || code[:2] == "53":
 			return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
-		case code != "25006" && code != "25P03" && !strings.Contains("08 28 3D 57 58", code[:2]):
+		case code != "25006" && code != "25P03" && !slices.Contains([]string{"08", "28", "3D", "57", "58"}, code[:2]):
 			return err
 		}
 	}
