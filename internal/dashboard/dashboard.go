@@ -4,12 +4,13 @@ package dashboard
 
 import (
 	"embed"
+	"fmt"
 	"net/http"
+	"runtime/debug"
 	"sync"
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/service"
-	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
 
@@ -102,7 +103,7 @@ func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			v := d.visit(w, r)
-			v.answer(v.refusal(store.Panicked(fault, nil)))
+			v.answer(v.refusal(fmt.Errorf("panic in a page: %v\n%s", fault, debug.Stack())))
 		}
 	}()
 	header := w.Header()

@@ -10,10 +10,10 @@ import (
 	"github.com/bide-dev/bide/model"
 )
 
-// span is a choice of how far back the timeline looks. It looks half as far ahead.
+// span is a choice of how far the timeline looks.
 type span struct {
-	Name         string
-	back, bucket time.Duration
+	Name                string
+	back, ahead, bucket time.Duration
 	// The axis has labels in this layout.
 	layout     string
 	labelEvery time.Duration
@@ -22,10 +22,10 @@ type span struct {
 const day = 24 * time.Hour
 
 var spans = []span{
-	{"1h", time.Hour, time.Minute, "15:04", 15 * time.Minute},
-	{"24h", day, 30 * time.Minute, "15:04", 6 * time.Hour},
-	{"7d", 7 * day, 3 * time.Hour, "Jan 2", 2 * day},
-	{"30d", 30 * day, 12 * time.Hour, "Jan 2", 7 * day},
+	{"1h", time.Hour, 30 * time.Minute, time.Minute, "15:04", 15 * time.Minute},
+	{"24h", day, 12 * time.Hour, 30 * time.Minute, "15:04", 6 * time.Hour},
+	{"7d", 7 * day, 3 * day, 3 * time.Hour, "Jan 2", 2 * day},
+	{"30d", 30 * day, 14 * day, 12 * time.Hour, "Jan 2", 7 * day},
 }
 
 func (v *visit) span() span {
@@ -79,7 +79,7 @@ func showTimeline(v *visit) {
 	}
 	from := present.Add(s.bucket - s.back)
 	stats := read[model.Stats](v, "stats.read", where(window(from, present.Add(s.bucket))...))
-	forecast := read[model.Forecast](v, "forecast.read", where(window(present, present.Add(s.back/2))...))
+	forecast := read[model.Forecast](v, "forecast.read", where(window(present, present.Add(s.ahead))...))
 	if v.failure != nil {
 		v.refuse(v.failure)
 		return
@@ -101,7 +101,7 @@ func draw(s span, from time.Time, behind []model.StatsBucket, ahead []model.Fore
 	for i, b := range ahead {
 		planned[len(buckets)-len(ahead)+i] = b.Count
 	}
-	t := &timeline{Width: 100 / float64(len(buckets)), Back: roughly(s.back), Ahead: roughly(s.back / 2)}
+	t := &timeline{Width: 100 / float64(len(buckets)), Back: roughly(s.back), Ahead: roughly(s.ahead)}
 	for i, b := range buckets {
 		t.Succeeded, t.Failed, t.Planned = t.Succeeded+b.Succeeded, t.Failed+b.Failed+b.Ambiguous, t.Planned+planned[i]
 		t.Top = max(t.Top, b.Succeeded+b.Failed+b.Ambiguous+planned[i])

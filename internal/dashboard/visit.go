@@ -17,9 +17,9 @@ import (
 
 const (
 	pageSize = 50
-	// maxFollows bounds how many pages that come back short are followed for one list.
-	maxFollows = 5
-	maxWaits   = 3
+	// maxPages bounds the reads for one list. One that comes back short has scanned thousands of rows.
+	maxPages = 3
+	maxWaits = 3
 )
 
 // visit is one request for a page. Templates use what it exports.
@@ -95,7 +95,7 @@ func list[T any](v *visit, operation string, call service.Call, limit int) (foun
 	query := url.Values{}
 	maps.Copy(query, call.Query)
 	call.Query = query
-	for range maxFollows {
+	for range maxPages {
 		query.Set("limit", strconv.Itoa(limit-len(found.Items)))
 		page := read[model.Page[T]](v, operation, call)
 		found.Items, found.NextCursor = append(found.Items, page.Items...), page.NextCursor

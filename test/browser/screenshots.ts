@@ -70,7 +70,7 @@ async function seed() {
   receiver.reply = () => [200];
   await bide.advance(6.5 * hour);
   breakReceiver("crm-sync", 401, "Token expired");
-  await bide.advance(0.75 * hour);
+  await bide.advance(0.76 * hour);
   await bide.call(`POST /v1/endpoints/${reports}/pause`);
   const failed = (await bide.call("GET /v1/occurrences?state=terminal_failed")).items[0]?.id;
   return {

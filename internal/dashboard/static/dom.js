@@ -28,16 +28,16 @@ export function valuesOf(form) {
 }
 
 /**
- * Fetches a page, and returns its element with an id. Once the session has ended, or what
- * the page shows is gone, it loads the whole page again, which says so.
+ * Fetches a page, and returns its element with an id. If the page has none, as when the session
+ * has ended or what it showed is gone, it loads the whole page again, which says so.
  * @param {string} url
  * @param {string} id
  * @param {RequestInit} [init]
  */
 export async function fetchPart(url, id, init) {
   const response = await fetch(url, init);
-  if (response.redirected || response.status === 404) location.reload();
   const part = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
-  if (!response.ok || !part) throw new Error(`Bide answered ${response.status}.`);
+  if (!part && !response.ok && response.status !== 404) throw new Error(`Bide answered ${response.status}.`);
+  if (!part) location.reload();
   return part;
 }

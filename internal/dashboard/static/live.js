@@ -48,8 +48,8 @@ async function follow(part) {
     await sleep(rest);
     await untilVisible();
     const started = performance.now();
-    const fresh = await fetchPart(part.dataset.live ?? "", part.id).catch(() => null);
-    byId("stale", HTMLElement).hidden = fresh !== null;
+    const fresh = await fetchPart(part.dataset.live ?? "", part.id).catch(() => undefined);
+    byId("stale", HTMLElement).hidden = fresh !== undefined;
     every = Number(fresh?.dataset.every ?? every);
     rest = Math.max(every, Math.min((performance.now() - started) * restPerWork, 60_000));
     if (fresh && fresh.innerHTML !== part.innerHTML && !inUse(part)) replace(part, fresh);
