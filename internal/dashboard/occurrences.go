@@ -68,9 +68,10 @@ func previewRedelivery(v *visit) {
 		v.redirect(v.Link("/failures"))
 		return
 	}
+	sample := v.findOccurrences(filter, "", 10)
 	filter.FinishedUntil = min(cmp.Or(filter.FinishedUntil, instant(v.Now)), instant(v.Now))
 	v.render("redeliver", "Redeliver", data{
-		"Filter": filter, "Page": v.findOccurrences(filter, "", 10),
+		"Filter": filter, "Page": sample,
 		"Since": decoded[*model.Time](encode(filter.FinishedSince)), "Until": decoded[model.Time](encode(filter.FinishedUntil)),
 	})
 }

@@ -66,16 +66,11 @@ func (v *visit) concerns() (concerns []concern) {
 			concerns = append(concerns, concern{"bad", endpointName(e) + " is down", "Its callbacks wait while Bide probes it.", "/endpoints/" + e.ID})
 		}
 	}
-	since := v.Now.Add(-24 * time.Hour)
-	for _, kind := range []struct {
-		filter           model.OccurrenceFilter
-		tone, text, from string
-	}{
-		{model.OccurrenceFilter{State: model.TerminalFailed, FinishedSince: instant(since)}, "bad", " failed in the last 24 hours", since.Format(wallLayout)},
-		{model.OccurrenceFilter{State: model.RetryWait}, "warn", " to be retried", ""},
-		{model.OccurrenceFilter{State: model.Ambiguous}, "warn", " not confirmed", ""},
+	// These states are indexed. With a range of time as well, a failure could lie past the stretch that a list scans.
+	for _, kind := range []struct{ state, text string }{
+		{model.TerminalFailed, " failed"}, {model.RetryWait, " to be retried"}, {model.Ambiguous, " not confirmed"},
 	} {
-		found := v.findOccurrences(kind.filter, "", attentionSize)
+		found := v.findOccurrences(model.OccurrenceFilter{State: kind.state}, "", attentionSize)
 		if len(found.Items) == 0 {
 			continue
 		}
@@ -83,8 +78,7 @@ func (v *visit) concerns() (concerns []concern) {
 		if found.NextCursor != nil {
 			text = "At least " + text
 		}
-		link := "/failures?" + with(nil, "state", kind.filter.State, "since", kind.from).Encode()
-		concerns = append(concerns, concern{kind.tone, text, v.Cause(found.Items[0]), link})
+		concerns = append(concerns, concern{badgeOf(kind.state).Tone, text, v.Cause(found.Items[0]), "/failures?state=" + kind.state})
 	}
 	if v.Can("endpoints.list") {
 		for _, e := range list[model.Endpoint](v, "endpoints.list", where("status", model.Paused), 3).Items {

@@ -98,6 +98,19 @@ func TestTheOverviewGoesByTheServersClock(t *testing.T) {
 	}
 }
 
+func TestTheOverviewFindsAFailureBehindManySuccesses(t *testing.T) {
+	t.Parallel()
+	s, good, gone := servertest.Start(t), servertest.NewSink(t), servertest.NewSink(t).Answer(servertest.Status(http.StatusGone))
+	batch(s, 1, "failed-", model.ScheduleInput{Trigger: after(0), URL: gone.URL})
+	for i := range 7 {
+		batch(s, 1000, fmt.Sprint(i, "-"), model.ScheduleInput{Trigger: after(0), URL: good.URL})
+	}
+	s.Advance(time.Second)
+	b := signedIn(t, s, s.Token)
+	b.get("/").shows(http.StatusOK, "1 callback failed")
+	b.get("/failures/redeliver").shows(http.StatusOK, "failed-0")
+}
+
 func TestABulkStepThatIsRepeatedSendsNothingTwice(t *testing.T) {
 	t.Parallel()
 	s, sink := servertest.Start(t), servertest.NewSink(t).Answer(servertest.Status(http.StatusGone))
