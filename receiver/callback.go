@@ -36,7 +36,8 @@ type Callback struct {
 	ScheduleID   string    `json:"scheduleId"`
 	ScheduleName string    `json:"scheduleName"`
 	PlannedFor   time.Time `json:"plannedFor"`
-	// Attempt counts the sender's requests, not calls of the handler.
+	// Attempt, like DeliveryID, is that of the first request that the inbox stored.
+	// It is the same in every call of the handler, even if a later request causes it.
 	Attempt    int `json:"attempt"`
 	Redelivery int `json:"redelivery"`
 	// Data is the schedule's data as it was written, or the body if there is no envelope.
