@@ -97,7 +97,11 @@ func (s *Service) deleteEndpoint(r *request, _ *none) (*none, error) {
 		}
 		waiting, inFlight := tx.Waiting(e)
 		if inFlight || slices.ContainsFunc(waiting, func(o *core.Occurrence) bool { return !o.Hidden }) {
-			return false, core.Refuse(model.StateConflict, "The endpoint has unfinished schedules or occurrences. Cancel or move them first; schedules.bulk can, with the filter endpoint.")
+			return false, errEndpointInUse()
+		}
+		unfinished, more := tx.MovedIn(e)
+		if unfinished {
+			return false, errEndpointInUse()
 		}
 		// No list shows the alerts that are left, so no caller could cancel them.
 		for _, alert := range waiting {
@@ -105,9 +109,13 @@ func (s *Service) deleteEndpoint(r *request, _ *none) (*none, error) {
 				return false, err
 			}
 		}
-		if len(waiting) == 0 {
+		if done = len(waiting) == 0 && !more; done {
 			tx.WriteEndpoint(e, nil)
 		}
-		return len(waiting) == 0, nil
+		return done, nil
 	})
+}
+
+func errEndpointInUse() error {
+	return core.Refuse(model.StateConflict, "The endpoint has unfinished schedules or occurrences. Cancel or move them first; schedules.bulk can, with the filter endpoint.")
 }

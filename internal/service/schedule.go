@@ -89,9 +89,6 @@ func (s *Service) runSchedule(r *request, _ *none) (*model.ScheduleResult, error
 		if err != nil {
 			return nil, err
 		}
-		if !schedule.Status.Finished() && tx.Endpoint(core.Ref{Env: schedule.Env, Key: schedule.Endpoint}) == nil {
-			return nil, core.Refuse(model.StateConflict, "The schedule's endpoint has been deleted. Give it another first.")
-		}
 		occurrence, err := tx.Run(schedule)
 		if err != nil {
 			return nil, err

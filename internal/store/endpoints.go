@@ -42,6 +42,42 @@ func (tx *Tx) Pause(s *core.Schedule) error { return tx.Turn.Pause(s, tx.GlanceA
 // Resume is the Turn's, with the endpoints that it needs.
 func (tx *Tx) Resume(s *core.Schedule) error { return tx.Turn.Resume(s, tx.GlanceAt) }
 
+// Redefine is the Turn's. A schedule that moves may leave all its unfinished
+// occurrences with the old endpoint, so it is tagged for MovedIn to find.
+func (tx *Tx) Redefine(s *core.Schedule, d *core.Definition) error {
+	from := s.Endpoint
+	if err := tx.Turn.Redefine(s, d); err != nil {
+		return err
+	}
+	if s.Endpoint != from && (s.History || s.Attempted()) {
+		retag := tagChanges{removed: []*tagRow{{s.Env, movedTo(from), s.Key}}, added: []*tagRow{{s.Env, movedTo(s.Endpoint), s.Key}}}
+		retag.write(tx.conn)
+	}
+	return nil
+}
+
+func movedTo(endpoint core.Key) core.Key {
+	return tag(core.ScheduleID, "moved", core.EndpointID.Of(endpoint))
+}
+
+// MovedIn looks at a step of the schedules that were moved to an endpoint. Unless
+// one is unfinished it removes their tags, and says whether there may be more.
+func (tx *Tx) MovedIn(e *core.Endpoint) (unfinished, more bool) {
+	rows := tags.all(tx.conn, "WHERE env = $1 AND tag = $2 ORDER BY owner LIMIT $3", e.Env, movedTo(e.Key), Step)
+	refs := make([]core.Ref, len(rows))
+	for i, row := range rows {
+		refs[i] = core.Ref{Env: e.Env, Key: row.owner}
+	}
+	tx.LoadSchedules(refs)
+	for _, ref := range refs {
+		if s := tx.Schedule(ref); s != nil && s.Endpoint == e.Key && !s.Status.Finished() {
+			return true, false
+		}
+	}
+	(&tagChanges{removed: rows}).write(tx.conn)
+	return false, len(rows) == Step
+}
+
 // LockEndpoint returns an endpoint that is about to be changed, or nil.
 func (tx *Tx) LockEndpoint(ref core.Ref) *core.Endpoint {
 	return endpoints.one(tx.conn, tx.lock(Sole), ref.Env, ref.Key)

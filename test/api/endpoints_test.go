@@ -15,8 +15,8 @@ import (
 )
 
 func TestEndpoints(t *testing.T) {
-	scenarios(t, nullRestoresADefault, secretHeadersStaySecret, directModeSendsDataAlone, endpointWithWorkStays, testSendsOneEnvelope,
-		rotationKeepsTheDeployedSecret, unseenSecretGetsNoOverlap, oneAtATimeGoesInOrder)
+	scenarios(t, nullRestoresADefault, secretHeadersStaySecret, directModeSendsDataAlone, endpointWithWorkStays, endpointOfAMovedScheduleStays,
+		testSendsOneEnvelope, rotationKeepsTheDeployedSecret, unseenSecretGetsNoOverlap, oneAtATimeGoesInOrder)
 }
 
 func nullRestoresADefault(u *user) {
@@ -67,6 +67,25 @@ func endpointWithWorkStays(u *user) {
 	must[any](u, route, nil)
 	u.refused(model.NotFound, route, nil)
 	u.history(s, "cancelled schedule_cancelled")
+}
+
+func endpointOfAMovedScheduleStays(u *user) {
+	u.answer(http.StatusInternalServerError)
+	const retry = `"retry":{"initialSeconds":86400}`
+	// Each is left with one retry, which goes to the first endpoint.
+	for _, trigger := range []string{now, hourly + `,"maxRuns":1`} {
+		s := u.create(trigger, retry)
+		u.advance(90 * time.Minute)
+		passed, last := u.addEndpoint(u.sink, "").Endpoint.ID, u.addEndpoint(u.sink, "").Endpoint.ID
+		for _, endpoint := range []string{last, passed, last} {
+			u.patch(s, member("endpoint", endpoint))
+		}
+		u.history(s, "retry_wait")
+		must[any](u, "DELETE /v1/endpoints/"+passed, nil)
+		u.refused(model.StateConflict, "DELETE /v1/endpoints/"+last, nil)
+		u.do("cancel", s)
+		must[any](u, "DELETE /v1/endpoints/"+last, nil)
+	}
 }
 
 func testSendsOneEnvelope(u *user) {
