@@ -16,6 +16,7 @@ import (
 )
 
 // Build compiles a main package, such as "cmd/bide", and returns the program's path.
+// For cmd/bide it returns $BIDE_BIN instead, if that is set.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
 	program, err := BuildInto(t.TempDir(), pkg)
@@ -27,6 +28,9 @@ func Build(t testing.TB, pkg string) string {
 
 // BuildInto is Build for a program that several tests share.
 func BuildInto(dir, pkg string) (string, error) {
+	if given := os.Getenv("BIDE_BIN"); given != "" && pkg == "cmd/bide" {
+		return given, nil
+	}
 	program := filepath.Join(dir, path.Base(pkg))
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "github.com/bide-dev/bide/"+pkg)
 	if output, err := build.CombinedOutput(); err != nil {

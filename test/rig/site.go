@@ -27,10 +27,7 @@ const (
 	MasterKey = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
 )
 
-var (
-	given = flag.String("bide", "", "test this `program` instead of building one")
-	built func() (string, error)
-)
+var built func() (string, error)
 
 // Main runs a package's tests, and removes the program and the database server that they shared.
 func Main(m *testing.M) int {
@@ -40,12 +37,7 @@ func Main(m *testing.M) int {
 		return 1
 	}
 	defer os.RemoveAll(dir)
-	built = sync.OnceValues(func() (string, error) {
-		if *given != "" {
-			return *given, nil
-		}
-		return proctest.BuildInto(dir, "cmd/bide")
-	})
+	built = sync.OnceValues(func() (string, error) { return proctest.BuildInto(dir, "cmd/bide") })
 	// These tests mostly wait, for leases and due times, so more run at once than there are cores.
 	if err := flag.Set("test.parallel", "6"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
