@@ -5,11 +5,9 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -114,30 +112,6 @@ func (h *handler) unreadable(ctx *fasthttp.RequestCtx, err error) {
 	if lingering, ok := conn.(*lingeringConn); ok {
 		lingering.linger.Store(true)
 	}
-}
-
-type lingeringListener struct{ net.Listener }
-
-func (l lingeringListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		return &lingeringConn{TCPConn: tcp}, nil
-	}
-	return conn, err
-}
-
-// lingeringConn can read on for a moment when it closes. Closing with input
-// unread resets the connection, and a client that is still sending never sees the refusal.
-type lingeringConn struct {
-	*net.TCPConn
-	linger atomic.Bool
-}
-
-func (c *lingeringConn) Close() error {
-	if c.linger.Swap(false) && c.CloseWrite() == nil && c.SetReadDeadline(time.Now().Add(lingerTimeout)) == nil {
-		_, _ = io.Copy(io.Discard, c.TCPConn)
-	}
-	return c.TCPConn.Close()
 }
 
 // debugLog takes fasthttp's messages, which are about clients' faults. It leaves out their arguments, which may quote a request.

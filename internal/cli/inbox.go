@@ -24,7 +24,7 @@ func inboxCommand() *cli.Command {
 }
 
 func inboxDataFlag() cli.Flag {
-	return &cli.StringFlag{Name: "data", Value: "bide-inbox", Usage: "keep the inbox in `DIR`", Sources: cli.EnvVars("BIDE_DATA")}
+	return textFlag("data", "bide-inbox", "keep the inbox in `DIR`")
 }
 
 func inboxServeCommand() *cli.Command {
@@ -38,15 +38,15 @@ func inboxServeCommand() *cli.Command {
 		StopOnNthArg: &firstArgument,
 		Flags: []cli.Flag{
 			inboxDataFlag(),
-			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:7421", Usage: "listen on `ADDR`", Sources: cli.EnvVars("BIDE_LISTEN")},
-			&cli.StringFlag{Name: "forward", Usage: "post each body to `URL` instead of running a command", Sources: cli.EnvVars("BIDE_FORWARD")},
-			&cli.BoolFlag{Name: "idempotent", Usage: "repeat work that was cut off, rather than park it", Sources: cli.EnvVars("BIDE_IDEMPOTENT")},
-			&cli.DurationFlag{Name: "timeout", Value: 15 * time.Minute, Usage: "cut work off after this long", Sources: cli.EnvVars("BIDE_TIMEOUT")},
-			&cli.IntFlag{Name: "concurrency", Value: 8, Usage: "do at most `N` runs at once", Sources: cli.EnvVars("BIDE_CONCURRENCY")},
-			&cli.IntFlag{Name: "max-attempts", Value: 10, Usage: "park a run after `N` failures", Sources: cli.EnvVars("BIDE_MAX_ATTEMPTS")},
-			&cli.StringFlag{Name: "signing-secret-file", Usage: "read signing secrets from `FILE`", Sources: cli.EnvVars("BIDE_SIGNING_SECRET_FILE")},
-			&cli.StringFlag{Name: "signature-header", Value: signature.Header, Usage: "read the signature from the header `NAME`", Sources: cli.EnvVars("BIDE_SIGNATURE_HEADER")},
-			&cli.StringFlag{Name: "id-path", Usage: "take another sender's events, whose id is at this dotted `PATH`", Sources: cli.EnvVars("BIDE_ID_PATH")},
+			textFlag("listen", "127.0.0.1:7421", "listen on `ADDR`"),
+			textFlag("forward", "", "post each body to `URL` instead of running a command"),
+			&cli.BoolFlag{Name: "idempotent", Usage: "repeat work that was cut off, rather than park it", Sources: variable("idempotent")},
+			&cli.DurationFlag{Name: "timeout", Value: 15 * time.Minute, Usage: "cut work off after this long", Sources: variable("timeout")},
+			&cli.IntFlag{Name: "concurrency", Value: 8, Usage: "do at most `N` runs at once", Sources: variable("concurrency")},
+			&cli.IntFlag{Name: "max-attempts", Value: 10, Usage: "park a run after `N` failures", Sources: variable("max-attempts")},
+			textFlag("signing-secret-file", "", "read signing secrets from `FILE`"),
+			textFlag("signature-header", signature.Header, "read the signature from the header `NAME`"),
+			textFlag("id-path", "", "take another sender's events, whose id is at this dotted `PATH`"),
 		},
 		Action: serveInbox,
 	}
@@ -90,8 +90,8 @@ func inboxListCommand() *cli.Command {
 		Usage: "Show the inbox's runs",
 		Flags: []cli.Flag{
 			inboxDataFlag(),
-			&cli.StringSliceFlag{Name: "state", Usage: "only runs in this `STATE`: pending, running, succeeded, failed or interrupted", Sources: cli.EnvVars("BIDE_STATE")},
-			&cli.BoolFlag{Name: "json", Usage: "print JSON", Sources: cli.EnvVars("BIDE_JSON")},
+			&cli.StringSliceFlag{Name: "state", Usage: "only runs in this `STATE`: pending, running, succeeded, failed or interrupted", Sources: variable("state")},
+			&cli.BoolFlag{Name: "json", Usage: "print JSON", Sources: variable("json")},
 		},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {

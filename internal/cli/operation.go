@@ -64,7 +64,7 @@ func (op operation) argument() string {
 	case op.Param() == "token":
 		return "ACK-URL"
 	case op.Param() == "id":
-		return strings.ToUpper(strings.TrimSuffix(strings.Split(op.Path, "/")[2], "s"))
+		return strings.ToUpper(op.Subject())
 	}
 	return strings.ToUpper(op.Param())
 }

@@ -112,7 +112,7 @@ func (w *world) dispatch(settle bool, outcomes ...core.Outcome) {
 	}
 }
 
-// draw makes a definition, and the rule that the contract gives it.
+// draw makes a definition, and the rule that it should follow.
 func (w *world) draw(first bool) (core.Definition, rule) {
 	now, old := w.turn.Now, w.definition.Rule
 	d := core.Definition{Endpoint: 1, Options: core.Options{ExpiresAfter: choose(w, 0, 0, 0, 4, 30)}}

@@ -13,7 +13,7 @@ import (
 	"github.com/bide-dev/bide/model"
 )
 
-// The limits of contract section 3 that more than one package needs.
+// The API's limits that more than one package needs.
 const (
 	MaxSeconds      = 158_000_000
 	MaxRequestBytes = 1 << 20

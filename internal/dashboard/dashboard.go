@@ -4,9 +4,7 @@ package dashboard
 
 import (
 	"embed"
-	"fmt"
 	"net/http"
-	"runtime/debug"
 	"sync"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -99,13 +97,6 @@ func New(s *service.Service, openAPI func() []byte) *Dashboard {
 }
 
 func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Nothing above this handler recovers, and a fault in a page must not stop the callbacks.
-	defer func() {
-		if fault := recover(); fault != nil {
-			v := d.visit(w, r)
-			v.answer(v.refusal(fmt.Errorf("panic in a page: %v\n%s", fault, debug.Stack())))
-		}
-	}()
 	header := w.Header()
 	header.Set("Content-Security-Policy", contentPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")

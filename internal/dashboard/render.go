@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
 )
 
@@ -75,9 +74,7 @@ func (v *visit) answer(body any) {
 		v.w.Header().Set("Content-Type", "application/problem+json")
 		v.w.WriteHeader(problem.Status)
 	}
-	var text bytes.Buffer
-	_ = service.Encode(&text, body) // The types of package model always encode.
-	_, _ = text.WriteTo(v.w)
+	_, _ = v.w.Write(encode(body))
 }
 
 func (v *visit) wantsHTML() bool { return strings.Contains(v.r.Header.Get("Accept"), "text/html") }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/textproto"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -22,6 +23,26 @@ var reservedHeaders = []string{
 
 	"Connection", "Content-Encoding", "Content-Length", "Expect", "Host", "Keep-Alive",
 	"Proxy-Connection", "Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
+// CheckHeaders checks an endpoint's headers together: each by itself, and that no name is used twice.
+func CheckHeaders(signatureHeader string, headers ...map[string]string) error {
+	if err := CheckSignatureHeader(signatureHeader); err != nil {
+		return err
+	}
+	used := map[string]bool{strings.ToLower(signatureHeader): true}
+	for _, group := range headers {
+		for name, value := range group {
+			if err := CheckHeader(name, value); err != nil {
+				return err
+			}
+			if used[strings.ToLower(name)] {
+				return fmt.Errorf("the header %s is named twice among headers, secretHeaders and signatureHeader: keep one", name)
+			}
+			used[strings.ToLower(name)] = true
+		}
+	}
+	return nil
 }
 
 // CheckHeader refuses a header that an endpoint may not add. The error never repeats the value.

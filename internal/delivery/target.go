@@ -3,7 +3,6 @@ package delivery
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -83,24 +82,4 @@ func (s *Sender) Target(config TargetConfig) (*Target, error) {
 		}
 	}
 	return t, nil
-}
-
-// CheckHeaders checks an endpoint's headers together: each by itself, and that no name is used twice.
-func CheckHeaders(signatureHeader string, headers ...map[string]string) error {
-	if err := CheckSignatureHeader(signatureHeader); err != nil {
-		return err
-	}
-	used := map[string]bool{strings.ToLower(signatureHeader): true}
-	for _, group := range headers {
-		for name, value := range group {
-			if err := CheckHeader(name, value); err != nil {
-				return err
-			}
-			if used[strings.ToLower(name)] {
-				return fmt.Errorf("the header %s is named twice among headers, secretHeaders and signatureHeader: keep one", name)
-			}
-			used[strings.ToLower(name)] = true
-		}
-	}
-	return nil
 }

@@ -72,7 +72,7 @@ func inputSchema(schemas huma.Registry, op *service.Operation, described *huma.O
 		name, schema := param.Name, inline(schemas, param.Schema)
 		switch {
 		case param.In == "path":
-			schema.Description = "The " + subject(op) + "'s " + name + "."
+			schema.Description = "The " + op.Subject() + "'s " + name + "."
 			input.Required = append([]string{name}, input.Required...)
 		case name == "Idempotency-Key":
 			name, schema.Description = idempotencyKeyArgument, "A text of your choosing, 16 to 255 characters, such as a UUID. "+param.Description
@@ -85,11 +85,6 @@ func inputSchema(schemas huma.Registry, op *service.Operation, described *huma.O
 		input.Properties[name] = schema
 	}
 	return input
-}
-
-// subject is the noun that an operation's path names, such as occurrence in /v1/occurrences/{id}/attempts.
-func subject(op *service.Operation) string {
-	return strings.TrimSuffix(strings.Split(op.Path, "/")[2], "s")
 }
 
 // inline copies a schema without references, which many agents do not follow.

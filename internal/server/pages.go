@@ -5,6 +5,7 @@ import (
 
 	"github.com/bide-dev/bide/internal/api"
 	"github.com/bide-dev/bide/internal/dashboard"
+	"github.com/bide-dev/bide/internal/mcp"
 )
 
 // pages serves the paths that are not the API's.
@@ -12,7 +13,7 @@ func (s *Server) pages() http.Handler {
 	s.dashboard = dashboard.New(s.Service, api.OpenAPI)
 	mux := http.NewServeMux()
 	mux.Handle("/", s.dashboard)
-	mux.Handle("/mcp", s.mcp())
+	mux.Handle(mcp.Path, mcp.Handler(s.Service, BuildVersion()))
 	return mux
 }
 

@@ -49,6 +49,9 @@ func (op *Operation) Param() string {
 	return name
 }
 
+// Subject is the noun that the path begins with, such as occurrence in /v1/occurrences/{id}/attempts.
+func (op *Operation) Subject() string { return strings.TrimSuffix(strings.Split(op.Path, "/")[2], "s") }
+
 // MaxBody is the size of the largest body that the operation takes.
 func (op *Operation) MaxBody() int {
 	if op.ID == "schedules.batch" {

@@ -43,7 +43,7 @@ type reply struct {
 	replayed       bool
 }
 
-// step is the contract's sections on idempotency keys and conditional writes, for one client at a time.
+// step is the rules of idempotency keys and conditional writes, for one client at a time.
 func step(r resource, in call, id string) (resource, reply) {
 	want := reply{status: http.StatusOK}
 	switch {

@@ -79,7 +79,7 @@ func (c *Client) Try(timeout time.Duration, route string, body any, headers ...s
 	return Answer{Status: response.StatusCode, Header: response.Header, Body: raw}, err
 }
 
-// Insist repeats a request, as the contract tells clients to, until it has an answer other than 503.
+// Insist repeats a request, as a client should, until it has an answer other than 503.
 func (c *Client) Insist(route string, body any, headers ...string) Answer {
 	c.t.Helper()
 	deadline := time.Now().Add(patience)
