@@ -4,6 +4,7 @@ package batch
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 )
 
@@ -114,6 +115,7 @@ func (q *Queue[T]) work() {
 
 // take waits for a batch. It returns nil once the queue is closed and empty.
 func (q *Queue[T]) take() *group[T] {
+	runtime.Gosched()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.waiting) == 0 {

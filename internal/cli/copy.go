@@ -49,7 +49,7 @@ func runCopy(ctx context.Context, cmd *cli.Command) error {
 		shown = done
 	})
 	if bar.Clear(); err != nil {
-		return needsStop(err)
+		return err
 	}
 	out := cmd.Root().Writer
 	fmt.Fprintf(out, "Copied %s to %s. Both have these rows:\n\n", placeName(from), placeName(to))

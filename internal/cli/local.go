@@ -2,12 +2,9 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/urfave/cli/v3"
-
-	"github.com/bide-dev/bide/internal/store/sqlite"
 )
 
 // localCommands are those that run on this machine, rather than call one operation of a server.
@@ -27,12 +24,4 @@ func onlyFlags(ctx context.Context, cmd *cli.Command) (context.Context, error) {
 func looksLikeDatabase(folder string) bool {
 	return strings.Contains(folder, "://") || strings.Contains(folder, "password=") ||
 		strings.HasPrefix(folder, "postgres:") || strings.HasPrefix(folder, "postgresql:")
-}
-
-// needsStop rewords the lock's refusal for a command to which another folder is no answer.
-func needsStop(err error) error {
-	if errors.Is(err, sqlite.ErrInUse) {
-		return errors.New("a running Bide is using the data folder; stop the server, and run this again")
-	}
-	return err
 }

@@ -14,7 +14,7 @@ func recoverKeyCommand() *cli.Command {
 		Name:  "recover",
 		Usage: "Issue an operator key straight from the store",
 		Description: "For when every admin key is lost. Only the token goes to standard output.\n" +
-			"On the embedded store, stop the server first; on PostgreSQL it may keep running.",
+			"The server may keep running.",
 		Flags:  []cli.Flag{dataFlag(), databaseFlag()},
 		Before: onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
@@ -23,7 +23,7 @@ func recoverKeyCommand() *cli.Command {
 			}
 			token, err := server.RecoverKey(ctx, server.Location{Data: cmd.String("data"), Database: cmd.String("database")})
 			if err != nil {
-				return needsStop(err)
+				return err
 			}
 			fmt.Fprintln(cmd.Root().ErrWriter, "Issued an operator key named \"recovered\". Its token is shown only this once:")
 			_, err = fmt.Fprintln(cmd.Root().Writer, token)

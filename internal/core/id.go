@@ -83,7 +83,8 @@ func (kind Kind) Field(location, id string) (Key, error) {
 type Ref struct{ Env, Key Key }
 
 // RunRef finds an occurrence. Slot is the key of its nominal time if it is a
-// recurring schedule's planned run, and otherwise one issued when it was made.
+// recurring schedule's planned run, the schedule's own key if that was created as
+// a one-shot, and otherwise one issued when it was made.
 type RunRef struct{ Env, Slot, Schedule Key }
 
 // ID is the occurrence's id.

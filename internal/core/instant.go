@@ -30,6 +30,12 @@ func readInstant(location, text string, zone *time.Location) (Millis, error) {
 		text = text[:n] + "+" + text[n+1:]
 	}
 	t, err := time.Parse(time.RFC3339, text)
+	// strftime writes an offset as +0200, and PostgreSQL as +02.
+	for _, offset := range [...]string{"-0700", "-07"} {
+		if err != nil {
+			t, err = time.Parse(wallLayout+offset, text)
+		}
+	}
 	if err != nil {
 		if t, err = time.Parse(wallLayout, text); err != nil {
 			return 0, Invalid(location, "must be an RFC 3339 instant, such as 2030-01-31T09:00:00Z")

@@ -74,6 +74,8 @@ type Occurrence struct {
 	// Attempt is the key of the latest one. It is also the fence: a result for any other changes nothing.
 	Attempt   Key
 	StartedAt Millis
+	// Recorded finds the latest attempt that has ended.
+	Recorded Key
 	// BudgetFrom is when the first attempt started, on a clock that stops during pauses.
 	BudgetFrom Millis
 	ExpiresAt  Millis
@@ -89,6 +91,8 @@ type Occurrence struct {
 	Parked bool
 	// Listed puts it in the index of its schedule's history, which a one-shot does without.
 	Listed bool
+	// Strayed is set once its schedule has moved to another endpoint without it.
+	Strayed bool
 	// Hidden leaves an alert out of lists.
 	Hidden bool
 	// Doomed cancels it if the attempt in flight fails.

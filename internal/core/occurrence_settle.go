@@ -49,8 +49,8 @@ type Attempt struct {
 	Report
 	Run           RunRef
 	Key, Endpoint Key
-	// Recorded orders the feed.
-	Recorded           Key
+	// Recorded orders the feed. Previous is that of the occurrence's attempt before, so that no index is needed to list them.
+	Recorded, Previous Key
 	Number, Redelivery int
 	StartedAt          Millis
 	// Lateness is -1 for all but an occurrence's first attempt.
@@ -156,11 +156,11 @@ func (t *Turn) conclude(s *Schedule, o *Occurrence, e *Endpoint, r *Result) {
 
 func (t *Turn) record(o *Occurrence, r *Result) {
 	a := &Attempt{
-		Report: r.Report, Run: o.RunRef, Key: o.Attempt, Endpoint: o.Endpoint, Recorded: t.NewKey(),
+		Report: r.Report, Run: o.RunRef, Key: o.Attempt, Endpoint: o.Endpoint, Recorded: t.NewKey(), Previous: o.Recorded,
 		Number: o.Attempts, Redelivery: o.Redelivery, StartedAt: o.StartedAt, Lateness: -1,
 	}
 	if o.Attempts == 1 && o.Redelivery == 0 {
 		a.Lateness = max(o.StartedAt-o.PlannedFor, 0)
 	}
-	t.Attempts = append(t.Attempts, a)
+	o.Recorded, t.Attempts = a.Recorded, append(t.Attempts, a)
 }

@@ -113,7 +113,7 @@ func (t *Turn) Create(env, by Key, d *Definition) (*Schedule, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.planOnce(s, at)
+		t.planOnce(s, s.Key, at)
 	} else {
 		s.begin(t.Now)
 		if !t.planAfter(s, 0) {
@@ -129,9 +129,9 @@ func (t *Turn) Create(env, by Key, d *Definition) (*Schedule, error) {
 }
 
 // planOnce gives a one-shot its occurrence.
-func (t *Turn) planOnce(s *Schedule, at Millis) {
+func (t *Turn) planOnce(s *Schedule, slot Key, at Millis) {
 	s.At = at
-	s.Current = t.add(s, t.NewKey(), at).Slot
+	s.Current = t.add(s, slot, at).Slot
 }
 
 // CheckErasable refuses to delete a schedule that has work left.

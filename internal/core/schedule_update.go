@@ -41,9 +41,14 @@ func (t *Turn) Redefine(s *Schedule, d *Definition) error {
 		t.move(s, at)
 	}
 	for _, o := range s.Open {
-		if o.Attempts == 0 && o.Endpoint != s.Endpoint {
-			o.Endpoint, o.Revised = s.Endpoint, true
+		if o.Endpoint == s.Endpoint {
+			continue
 		}
+		if o.Strayed = o.Attempts > 0; !o.Strayed {
+			o.Endpoint = s.Endpoint
+		}
+		o.Revised = true
+		t.save(o)
 	}
 	t.requeue(s)
 	return nil
@@ -161,5 +166,5 @@ func (t *Turn) stopRecurring(s *Schedule, d *Definition, at Millis) {
 	}
 	s.Unfinished--
 	s.Options, s.HasHead, s.Anchor, s.Owed = d.Options, false, 0, nil
-	t.planOnce(s, at)
+	t.planOnce(s, t.NewKey(), at)
 }

@@ -39,7 +39,8 @@ type Dispatcher struct {
 	mu    sync.Mutex
 	inbox inbox
 
-	board *board
+	board   *board
+	senders crew[errand]
 	// unsettled holds the attempts that this process has started and not yet recorded.
 	unsettled map[attemptRef]struct{}
 	next      round
@@ -71,8 +72,10 @@ func Start(ctx context.Context, config Config) (*Dispatcher, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.senders = newCrew(d.send)
 	go func() {
 		defer close(d.stopped)
+		defer d.senders.dismiss()
 		defer leave()
 		d.loop()
 		// The node that takes over knows nothing of this one's last second.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -23,6 +24,8 @@ type round struct {
 type result struct {
 	core.Result
 	lane *lane
+	// claimed holds the rows as the claim left them, until a transaction has tried them.
+	claimed parcel
 }
 
 // pick is a lane's part in a round.
@@ -49,7 +52,11 @@ func (r *round) run(tx *store.Tx) error {
 
 	runs := make([]core.RunRef, 0, len(r.results)+roundSize/2)
 	for i := range r.results {
-		runs = append(runs, r.results[i].Run)
+		res := &r.results[i]
+		if res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && res.Status != http.StatusAccepted {
+			tx.Assume(res.claimed.schedule, res.claimed.occurrence)
+		}
+		runs, res.claimed = append(runs, res.Run), parcel{}
 	}
 	for _, peek := range peeks {
 		runs = append(runs, peek.Due...)

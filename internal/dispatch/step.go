@@ -99,14 +99,20 @@ func (d *Dispatcher) launch(p *pick, now core.Millis) {
 	}
 	for _, parcel := range p.parcels {
 		d.unsettled[attemptRef{parcel.occurrence.Schedule, parcel.occurrence.Attempt}] = struct{}{}
-		go d.send(l, l.route, parcel)
+		d.senders.run(errand{l, l.route, parcel})
 	}
 }
 
-func (d *Dispatcher) send(l *lane, r *route, p parcel) {
-	res := d.Courier.send(r, p)
+type errand struct {
+	lane   *lane
+	route  *route
+	parcel parcel
+}
+
+func (d *Dispatcher) send(e errand) {
+	res := d.Courier.send(e.route, e.parcel)
 	if d.cutting.Load() && res.Status == 0 {
 		res.Excused = true
 	}
-	d.post(func(in *inbox) { in.results = append(in.results, result{res, l}) })
+	d.post(func(in *inbox) { in.results = append(in.results, result{res, e.lane, e.parcel}) })
 }

@@ -122,6 +122,12 @@ func operatorKey(env *core.Environment, name string) *core.APIKey {
 // RecoverKey issues an operator key for the default environment straight from the store.
 func RecoverKey(ctx context.Context, l Location) (token string, err error) {
 	st, err := l.openExisting(ctx)
+	if errors.Is(err, sqlite.ErrInUse) {
+		var engine *sqlite.Engine
+		if engine, err = sqlite.Visit(l.Data); err == nil {
+			st = store.New(engine)
+		}
+	}
 	if err != nil {
 		return "", err
 	}

@@ -71,6 +71,12 @@ func ParseLocation(text string) Location {
 
 // Copy moves a stopped installation into an empty store. A generated master key goes along to another folder.
 func Copy(ctx context.Context, from, to Location, progress func(done, total int64)) (counts []store.Count, err error) {
+	defer func() {
+		// The lock's own advice, to choose another folder, is no answer here.
+		if errors.Is(err, sqlite.ErrInUse) {
+			err = errors.New("a running Bide is using the data folder; stop the server, and run this again")
+		}
+	}()
 	source, err := from.openExisting(ctx)
 	if err != nil {
 		return nil, err

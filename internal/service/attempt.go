@@ -15,7 +15,7 @@ func (s *Service) listAttempts(r *request, in *model.Paging) (*model.Page[model.
 		if c.Note(err); err != nil {
 			return store.Found[core.Attempt]{}
 		}
-		return tx.ListAttempts(o.RunRef, page)
+		return tx.ListAttempts(o, page)
 	}, plainView((*core.Attempt).View))
 }
 

@@ -45,7 +45,9 @@ var (
 )
 
 // Encode appends a reply's body as JSON, with data exactly as it was written.
-func Encode(to *bytes.Buffer, body any) error { return json.MarshalWrite(to, body, core.Verbatim) }
+func Encode(to *bytes.Buffer, body any) error { return json.MarshalWrite(to, body, stable) }
+
+var stable = json.JoinOptions(core.Verbatim, json.Deterministic(true))
 
 // trimBody drops what editors put around JSON, and reads no body as an empty object.
 func trimBody(body []byte) []byte {

@@ -2,12 +2,11 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
+	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/bide-dev/bide/internal/core"
 )
 
 // fields walks a row's columns in order. One function per table does the walk,
@@ -17,6 +16,10 @@ type fields struct {
 	columns []Column
 	values  []Value
 	err     error
+
+	// Within a pack, values go to or come from bytes. In writing, bytes holds the packs of all rows so far.
+	packing bool
+	bytes   []byte
 }
 
 type mode int
@@ -29,16 +32,51 @@ const (
 
 // visit writes v, or reads the next value and reports true.
 func (f *fields) visit(name string, t Type, v Value) (Value, bool) {
-	switch f.mode {
-	case reading:
+	switch {
+	case f.packing:
+		return f.visitPacked(t, v)
+	case f.mode == reading:
 		v, f.values = f.values[0], f.values[1:]
 		return v, true
-	case writing:
+	case f.mode == writing:
 		f.values = append(f.values, v)
 	default:
 		f.columns = append(f.columns, Column{name, t})
 	}
 	return v, false
+}
+
+// pack keeps in one column the fields that no query looks into: both engines
+// pay for every column of every row that they touch. Each is a varint, which for
+// text and bytes is the length of what follows. New fields go at the end, and read as zero in old rows.
+func pack(f *fields, name string, walk func()) {
+	start := len(f.bytes)
+	if f.mode == reading {
+		v, _ := f.visit(name, Blob, Value{})
+		f.bytes = v.Bytes
+	}
+	f.packing = true
+	walk()
+	if f.packing = false; f.mode != reading {
+		f.visit(name, Blob, Value{Bytes: f.bytes[start:]})
+	}
+}
+
+func (f *fields) visitPacked(t Type, v Value) (Value, bool) {
+	if f.mode != reading {
+		f.bytes = append(binary.AppendVarint(f.bytes, v.Int+int64(len(v.Bytes))), v.Bytes...)
+		return v, false
+	}
+	n, size := binary.Varint(f.bytes)
+	if size < 0 || (t != Integer && uint64(n) > uint64(len(f.bytes)-size)) {
+		f.err = errors.New("a packed column is damaged")
+		return Value{}, true
+	}
+	if f.bytes = f.bytes[size:]; t == Integer {
+		return Value{Int: n}, true
+	}
+	v, f.bytes = Value{Bytes: f.bytes[:n]}, f.bytes[n:]
+	return v, true
 }
 
 func number[T ~int | ~int64](f *fields, name string, p *T) {
@@ -88,93 +126,3 @@ func document(f *fields, name string, p any, empty bool) {
 		f.err = fmt.Errorf("column %s: %w", name, err)
 	}
 }
-
-// table ties a Table to the type of its rows.
-type table[T any] struct {
-	*Table
-	walk func(*fields, *T)
-	// selectAll is "SELECT columns FROM table ".
-	selectAll string
-}
-
-func newTable[T any](name string, keys int, walk func(*fields, *T)) table[T] {
-	var f fields
-	walk(&f, new(T))
-	selectAll := "SELECT " + strings.Join(Names(f.columns), ", ") + " FROM " + name + " "
-	return table[T]{&Table{name, f.columns, keys}, walk, selectAll}
-}
-
-func (t table[T]) encode(c Conn, rows []*T) []Value {
-	f := fields{mode: writing, values: make([]Value, 0, len(rows)*len(t.Columns))}
-	for _, row := range rows {
-		t.walk(&f, row)
-	}
-	if f.err != nil {
-		c.Fail(f.err)
-	}
-	return f.values
-}
-
-func (t table[T]) decoder(c Conn, each func(*T)) func([]Value) {
-	f := &fields{mode: reading}
-	return func(values []Value) {
-		row := new(T)
-		f.values = values
-		if t.walk(f, row); f.err != nil {
-			c.Fail(fmt.Errorf("reading %s: %w", t.Name, f.err))
-			return
-		}
-		each(row)
-	}
-}
-
-func (t table[T]) insert(c Conn, rows ...*T) {
-	if len(rows) > 0 {
-		c.Insert(t.Table, t.encode(c, rows))
-	}
-}
-
-func (t table[T]) update(c Conn, rows ...*T) {
-	if len(rows) > 0 {
-		c.Update(t.Table, t.encode(c, rows))
-	}
-}
-
-func (t table[T]) remove(c Conn, keys []Value) {
-	if len(keys) > 0 {
-		c.Delete(t.Table, keys)
-	}
-}
-
-func (t table[T]) fetch(c Conn, keys []Value, lock Lock, each func(*T)) {
-	if len(keys) > 0 {
-		c.Fetch(t.Table, keys, lock, t.decoder(c, each))
-	}
-}
-
-// one fetches a single row, or nil.
-func (t table[T]) one(c Conn, lock Lock, keys ...core.Key) (found *T) {
-	t.fetch(c, appendKeys(nil, keys...), lock, func(row *T) { found = row })
-	return found
-}
-
-// where streams the rows that a clause selects.
-func (t table[T]) where(c Conn, each func(*T), clause string, args ...any) {
-	decode := t.decoder(c, each)
-	c.Query(t.selectAll+clause, func(_ int, row []Value) { decode(row) }, args)
-}
-
-// all collects the rows that a clause selects.
-func (t table[T]) all(c Conn, clause string, args ...any) (rows []*T) {
-	t.where(c, func(row *T) { rows = append(rows, row) }, clause, args...)
-	return rows
-}
-
-func appendKeys(values []Value, keys ...core.Key) []Value {
-	for _, k := range keys {
-		values = append(values, Value{Int: int64(k)})
-	}
-	return values
-}
-
-func (v Value) key() core.Key { return core.Key(v.Int) }

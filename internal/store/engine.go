@@ -125,6 +125,9 @@ type Table struct {
 	Name    string
 	Columns []Column
 	Keys    int
+	// Guards is how many of the last columns an Update compares and does not set.
+	// It fails with ErrRace unless every row is there, and has those values.
+	Guards int
 }
 
 // Column is never NULL: 0, or no bytes, stands for nothing.

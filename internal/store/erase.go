@@ -49,16 +49,19 @@ func (tx *Tx) removeRuns(runs []core.RunRef) {
 	if len(runs) == 0 {
 		return
 	}
-	var keys, attemptKeys []Value
+	tx.LoadOccurrences(runs)
+	var keys, latest []Value
 	owners := map[*core.Schedule]bool{}
 	for _, run := range runs {
 		keys = appendKeys(keys, run.Env, run.Slot, run.Schedule)
-		attemptKeys = appendKeys(attemptKeys, run.Slot, run.Schedule)
+		if o := tx.occurrences[run]; o != nil && o.Recorded != 0 {
+			latest = appendKeys(latest, o.Env, o.Recorded)
+		}
 		s := tx.schedules[run.Owner()]
 		owners[s] = owners[s] || run.Slot == s.Current
 	}
 	occurrences.remove(tx.conn, keys)
-	tx.conn.Delete(attemptsByRun, attemptKeys)
+	tx.removeAttempts(latest)
 	for s, lostCurrent := range owners {
 		if lostCurrent {
 			var newest core.Key
@@ -79,6 +82,20 @@ func (tx *Tx) removeRuns(runs []core.RunRef) {
 			}
 			tx.dropRetiredData(s, since-core.Day) // A day's margin, should the clock have stepped.
 		}
+	}
+}
+
+// removeAttempts removes attempts by their keys, and all those before them.
+func (tx *Tx) removeAttempts(keys []Value) {
+	for len(keys) > 0 {
+		var previous []Value
+		attempts.fetch(tx.conn, keys, NoLock, func(a *core.Attempt) {
+			if a.Previous != 0 {
+				previous = appendKeys(previous, a.Run.Env, a.Previous)
+			}
+		})
+		attempts.remove(tx.conn, keys)
+		keys = previous
 	}
 }
 

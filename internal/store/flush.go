@@ -12,6 +12,7 @@ func (tx *Tx) flush() error {
 	tx.flushPayloads()
 	tx.flushSchedules()
 	tx.flushOccurrences()
+	tx.flushAssumed()
 	attempts.insert(tx.conn, tx.Attempts...)
 	if len(tx.wakes) > 0 {
 		tx.conn.Announce(tx.wakes)

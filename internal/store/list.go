@@ -12,8 +12,7 @@ func (tx *Tx) ListSchedules(env core.Key, f *core.ScheduleFilter, page Page) Fou
 	if filter := (tagSource{kind: core.ScheduleID, name: f.Name, labels: f.Labels, paused: f.Status == core.Paused.String()}); !filter.empty() {
 		candidates = tx.byTag(env, filter)
 	} else if f.Endpoint != 0 {
-		candidates = tx.within(env, f.Endpoint,
-			tx.byKey("SELECT id FROM schedules WHERE endpoint <> 0 AND endpoint = $3 AND id < $1 ORDER BY id DESC LIMIT $2", f.Endpoint))
+		candidates = tx.within(env, f.Endpoint, tx.schedulesOf(f.Endpoint))
 	}
 	return scan(page, candidates, func(positions []Position) []*core.Schedule {
 		refs := refsAt(env, positions)
@@ -38,9 +37,13 @@ func (tx *Tx) WithData(found Found[core.Schedule]) Found[core.Schedule] {
 	return found
 }
 
+func (tx *Tx) schedulesOf(endpoint core.Key) source {
+	return tx.byKey("SELECT id FROM schedules WHERE endpoint <> 0 AND endpoint = $3 AND id < $1 ORDER BY id DESC LIMIT $2", endpoint)
+}
+
 // within empties a source of an endpoint's rows if they are another environment's, whose cursors must not show.
 func (tx *Tx) within(env, endpoint core.Key, candidates source) source {
-	owner := core.Key(tx.number("SELECT env FROM occurrences WHERE endpoint <> 0 AND endpoint = $1 ORDER BY slot LIMIT 1", endpoint))
+	owner := core.Key(tx.number("SELECT env FROM occurrences WHERE filed <> 0 AND endpoint = $1 ORDER BY slot LIMIT 1", endpoint))
 	if owner == 0 {
 		owner = core.Key(tx.number("SELECT env FROM schedules WHERE endpoint <> 0 AND endpoint = $1 ORDER BY id LIMIT 1", endpoint))
 	}
@@ -66,11 +69,19 @@ func (tx *Tx) ListEndpoints(env core.Key, f *core.EndpointFilter, page Page) Fou
 	})
 }
 
-// ListAttempts finds an occurrence's attempts, newest first.
-func (tx *Tx) ListAttempts(run core.RunRef, page Page) Found[core.Attempt] {
-	rows := attempts.all(tx.conn, "WHERE slot = $1 AND schedule = $2 AND number < $3 ORDER BY number DESC LIMIT $4",
-		run.Slot, run.Schedule, page.Below.First, page.Limit+1)
-	return pageOf(rows, page.Limit, func(a *core.Attempt) core.Key { return core.Key(a.Number) })
+// ListAttempts finds an occurrence's attempts, newest first. Its positions are those of the next to show.
+func (tx *Tx) ListAttempts(o *core.Occurrence, page Page) (found Found[core.Attempt]) {
+	if found.Next.First = page.Below.First; page.Below == Top {
+		found.Next.First = o.Recorded
+	}
+	for found.Next.First != 0 && len(found.Items) < page.Limit {
+		a := attempts.one(tx.conn, NoLock, o.Env, found.Next.First)
+		if a == nil || a.Run != o.RunRef {
+			return Found[core.Attempt]{Items: found.Items}
+		}
+		found.Items, found.Next.First = append(found.Items, a), a.Previous
+	}
+	return found
 }
 
 // Feed finds the attempts recorded after a key, oldest first, and the key to go on from. An endpoint of 0 is any.

@@ -2,12 +2,13 @@ package store
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/bide-dev/bide/internal/core"
 )
 
 // narrowRange is how many occurrences may have finished in a range for a page to sort them all.
-const narrowRange = 20_000
+const narrowRange = 10_000
 
 // ListOccurrences finds occurrences, highest id first, and loads their schedules.
 func (tx *Tx) ListOccurrences(env core.Key, f *core.OccurrenceFilter, page Page) Found[core.Occurrence] {
@@ -26,12 +27,15 @@ func (tx *Tx) occurrenceSource(env core.Key, f *core.OccurrenceFilter) source {
 	if f.Schedule != 0 {
 		return tx.history(tx.Schedule(core.Ref{Env: env, Key: f.Schedule}))
 	}
-	if f.FinishedSince != 0 || f.FinishedUntil != 0 {
+	failed := f.HasState && f.State >= core.RetryWait && f.State != core.Due
+	ranged := f.FinishedSince != 0 || f.FinishedUntil != 0
+	if failed && (!ranged || tx.fewerThan(scanLimit, "occurrences WHERE state >= 3 AND env = $2 AND state = $3", env, f.State)) {
+		return tx.inState(env, f.State)
+	}
+	if ranged {
 		const inRange = "finished_at <> 0 AND env = $4 AND finished_at >= $5 AND finished_at < $6"
 		since, until := f.FinishedSince, cmp.Or(f.FinishedUntil, core.Never)
-		if tx.number(`SELECT count(*) FROM (SELECT 1 FROM occurrences
-				WHERE finished_at <> 0 AND env = $1 AND finished_at >= $2 AND finished_at < $3 ORDER BY finished_at LIMIT $4) AS sample`,
-			env, since, until, narrowRange) < narrowRange {
+		if tx.fewerThan(narrowRange, "occurrences WHERE finished_at <> 0 AND env = $2 AND finished_at >= $3 AND finished_at < $4 ORDER BY finished_at", env, since, until) {
 			return tx.sorted(inRange+" ORDER BY finished_at", env, since, until)
 		}
 	}
@@ -39,10 +43,10 @@ func (tx *Tx) occurrenceSource(env core.Key, f *core.OccurrenceFilter) source {
 	switch {
 	case f.HasState && f.State == core.Dispatching:
 		return tx.sorted("holder <> 0 AND env + 0 = $4", env)
-	case f.HasState && f.State >= core.RetryWait && f.State != core.Due:
+	case failed:
 		return tx.inState(env, f.State)
 	case f.Endpoint != 0:
-		candidates = tx.within(env, f.Endpoint, tx.ordered("endpoint <> 0 AND endpoint = $4", f.Endpoint))
+		candidates = tx.within(env, f.Endpoint, tx.occurrencesOf(f.Endpoint))
 	default:
 		candidates = tx.ordered("env = $4", env)
 	}
@@ -64,6 +68,20 @@ func (tx *Tx) occurrenceSource(env core.Key, f *core.OccurrenceFilter) source {
 	}
 }
 
+// occurrencesOf merges an endpoint's filed occurrences with those that its schedules have if they are one-shots.
+func (tx *Tx) occurrencesOf(endpoint core.Key) source {
+	filed, schedules := tx.ordered("filed <> 0 AND endpoint = $4", endpoint), tx.schedulesOf(endpoint)
+	return func(below Position, n int) []Position {
+		positions := filed(below, n)
+		for _, p := range schedules(below, n) {
+			positions = append(positions, Position{p.First, p.First})
+		}
+		slices.SortFunc(positions, func(a, b Position) int { return cmp.Or(cmp.Compare(b.First, a.First), cmp.Compare(b.Second, a.Second)) })
+		positions = slices.Compact(positions)
+		return positions[:min(n, len(positions))]
+	}
+}
+
 func (tx *Tx) inState(env core.Key, state core.State) source {
 	return tx.ordered("state >= 3 AND env = $4 AND state = $5", env, state)
 }
@@ -75,9 +93,23 @@ func (tx *Tx) ordered(condition string, args ...any) source {
 	return tx.byRun("SELECT slot, schedule FROM occurrences WHERE "+condition+" AND "+belowPosition, args)
 }
 
-// sorted is the source for an index that is in another order, and gives few enough rows to sort.
+// sorted is the source for an index that is in another order, and gives few enough rows to sort. It sorts once, for the whole scan.
 func (tx *Tx) sorted(condition string, args ...any) source {
-	return tx.byRun("WITH few AS MATERIALIZED (SELECT slot, schedule FROM occurrences WHERE "+condition+") SELECT slot, schedule FROM few WHERE "+belowPosition, args)
+	sort := tx.byRun("WITH few AS MATERIALIZED (SELECT slot, schedule FROM occurrences WHERE "+condition+") SELECT slot, schedule FROM few WHERE "+belowPosition, args)
+	var rest []Position
+	return func(below Position, n int) []Position {
+		if i := slices.Index(rest, below); i >= 0 {
+			rest = rest[i+1:]
+		} else {
+			rest = sort(below, scanLimit+2*Step)
+		}
+		return rest[:min(n, len(rest))]
+	}
+}
+
+// fewerThan reports whether a table and a clause, whose arguments start at $2, have fewer than n rows.
+func (tx *Tx) fewerThan(n int, from string, args ...any) bool {
+	return tx.number("SELECT count(*) FROM (SELECT 1 FROM "+from+" LIMIT $1) AS sample", append([]any{n}, args...)...) < int64(n)
 }
 
 func (tx *Tx) byRun(sql string, args []any) source {

@@ -12,21 +12,26 @@ var (
 	scheduleProgress = newTable("schedules", 2, walkScheduleProgress)
 	schedules        = newTable("schedules", 2, func(f *fields, s *core.Schedule) {
 		walkScheduleProgress(f, s)
-		number(f, "endpoint", &s.Endpoint)
-		number(f, "created_by", &s.CreatedBy)
-		number(f, "created_at", &s.CreatedAt)
-		number(f, "at", &s.At)
-		number(f, "payload", &s.Payload)
 		recurring, name := s.Rule != nil && !s.Status.Finished(), liveName(s)
+		number(f, "endpoint", &s.Endpoint)
 		flags(f, "recurring", &recurring)
 		text(f, "live_name", &name)
-		document(f, "spec", &s.Spec, f.mode == writing && reflect.ValueOf(&s.Spec).Elem().IsZero())
+		pack(f, "definition", func() {
+			number(f, "created_by", &s.CreatedBy)
+			number(f, "created_at", &s.CreatedAt)
+			number(f, "at", &s.At)
+			number(f, "payload", &s.Payload)
+			document(f, "spec", &s.Spec, f.mode == writing && reflect.ValueOf(&s.Spec).Elem().IsZero())
+		})
 	})
 
 	occurrenceProgress = newTable("occurrences", 3, walkOccurrenceProgress)
 	occurrences        = newTable("occurrences", 3, func(f *fields, o *core.Occurrence) {
 		walkOccurrenceProgress(f, o)
+		// A one-shot's occurrence is found through its schedule, until the two have different endpoints.
+		filed := o.Listed || o.Strayed
 		number(f, "endpoint", &o.Endpoint)
+		flags(f, "filed", &filed)
 	})
 )
 
@@ -35,12 +40,14 @@ func walkScheduleProgress(f *fields, s *core.Schedule) {
 	number(f, "id", &s.Key)
 	number(f, "status", &s.Status)
 	number(f, "version", &s.Version)
-	number(f, "updated_at", &s.UpdatedAt)
-	number(f, "current_slot", &s.Current)
-	number(f, "unfinished", &s.Unfinished)
-	number(f, "runs", &s.Runs)
-	number(f, "since", &s.Since)
-	flags(f, "flags", &s.HasHead, &s.Queued, &s.History, &s.PayloadUsed)
+	pack(f, "progress", func() {
+		number(f, "updated_at", &s.UpdatedAt)
+		number(f, "current", &s.Current)
+		number(f, "unfinished", &s.Unfinished)
+		number(f, "runs", &s.Runs)
+		number(f, "since", &s.Since)
+		flags(f, "flags", &s.HasHead, &s.Queued, &s.History, &s.PayloadUsed)
+	})
 }
 
 func liveName(s *core.Schedule) string {
@@ -78,20 +85,23 @@ func walkOccurrenceProgress(f *fields, o *core.Occurrence) {
 	number(f, "holder", &o.Holder)
 	number(f, "finished_at", &o.FinishedAt)
 	number(f, "listed", &listed)
-	number(f, "planned_for", &o.PlannedFor)
-	number(f, "expires_at", &o.ExpiresAt)
-	number(f, "attempts", &o.Attempts)
-	number(f, "redelivery", &o.Redelivery)
-	number(f, "failures", &o.Failures)
 	number(f, "attempt", &o.Attempt)
-	number(f, "started_at", &o.StartedAt)
-	number(f, "budget_from", &o.BudgetFrom)
-	number(f, "payload", &o.Payload)
-	number(f, "skipped", &o.Skipped)
-	flags(f, "flags", &o.Hidden, &o.Doomed, &o.Excused)
-	text(f, "reason", &o.Reason)
-	text(f, "last_error", &o.LastError)
-	document(f, "retry", &o.Retry, o.Retry == core.Retry{})
+	pack(f, "progress", func() {
+		number(f, "planned_for", &o.PlannedFor)
+		number(f, "expires_at", &o.ExpiresAt)
+		number(f, "attempts", &o.Attempts)
+		number(f, "redelivery", &o.Redelivery)
+		number(f, "failures", &o.Failures)
+		number(f, "started_at", &o.StartedAt)
+		number(f, "recorded", &o.Recorded)
+		number(f, "budget_from", &o.BudgetFrom)
+		number(f, "payload", &o.Payload)
+		number(f, "skipped", &o.Skipped)
+		flags(f, "flags", &o.Hidden, &o.Doomed, &o.Excused, &o.Strayed)
+		text(f, "reason", &o.Reason)
+		text(f, "last_error", &o.LastError)
+		document(f, "retry", &o.Retry, o.Retry == core.Retry{})
+	})
 	if f.mode == reading {
 		o.NextAt, o.Parked, o.Listed = due%parked, due >= parked, listed != 0
 	}
@@ -115,19 +125,20 @@ var attempts = newTable("attempts", 2, func(f *fields, a *core.Attempt) {
 	number(f, "outcome", &a.Outcome)
 	number(f, "lateness", &a.Lateness)
 	number(f, "endpoint", &a.Endpoint)
-	number(f, "schedule", &a.Run.Schedule)
-	number(f, "slot", &a.Run.Slot)
-	number(f, "number", &a.Number)
-	number(f, "id", &a.Key)
-	number(f, "redelivery", &a.Redelivery)
-	number(f, "started_at", &a.StartedAt)
-	number(f, "duration", &a.Duration)
-	number(f, "status", &a.Status)
-	text(f, "error", &a.Error)
-	blob(f, "response", &a.Response)
+	pack(f, "details", func() {
+		number(f, "previous", &a.Previous)
+		number(f, "schedule", &a.Run.Schedule)
+		number(f, "slot", &a.Run.Slot)
+		number(f, "number", &a.Number)
+		number(f, "id", &a.Key)
+		number(f, "redelivery", &a.Redelivery)
+		number(f, "started_at", &a.StartedAt)
+		number(f, "duration", &a.Duration)
+		number(f, "status", &a.Status)
+		text(f, "error", &a.Error)
+		blob(f, "response", &a.Response)
+	})
 })
-
-var attemptsByRun = &Table{"attempts", []Column{{"slot", Integer}, {"schedule", Integer}}, 2}
 
 var (
 	endpointHealth = newTable("endpoints", 2, walkEndpointHealth)

@@ -80,7 +80,10 @@ func (p program) copyThroughPostgres(t *testing.T) {
 
 func (p program) recoverKey(t *testing.T) {
 	s := servertest.Start(t)
-	wantMatch(t, p.fail(t, nil, "keys", "recover", "--data", s.Data), "stop the server")
+	s.Token = strings.TrimSpace(p.succeed(t, "keys", "recover", "--data", s.Data))
+	if keys := servertest.List[model.Key](s, "/v1/keys"); len(keys) != 2 {
+		t.Errorf("a running server lists %+v", keys)
+	}
 	s.Stop()
 	s.Token = wantMatch(t, p.succeed(t, "keys", "recover", "--data", s.Data), `^(bide_\w+)\n$`)
 	s.Restart()

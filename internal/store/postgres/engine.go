@@ -199,7 +199,7 @@ func (e *Engine) classify(err error) error {
 	}
 	if fault, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch code := fault.Code; {
-		case code == "23505" || code == "40001" || code == "40P01":
+		case code == "23505" || code == "22012" || code == "40001" || code == "40P01":
 			return fmt.Errorf("%w: %w", store.ErrRace, err)
 		case code == "55P03" || code == "57014" || code[:2] == "53":
 			return fmt.Errorf("%w: %w", store.ErrUnavailable, err)

@@ -21,25 +21,36 @@ type conn struct {
 
 // shape names a statement that is made from a table's description.
 type shape struct {
+	verb  verb
 	table *store.Table
-	sql   *func(*store.Table) string
+	rows  int
 }
 
-var (
-	fetchSQL = func(t *store.Table) string {
-		return "SELECT " + strings.Join(store.Names(t.Columns), ", ") + " FROM " + t.Name + " WHERE " + assign(t, 0, t.Keys, " AND ")
-	}
-	// OR FAIL spares SQLite a journal for each statement; a failure rolls back the whole transaction anyway.
-	insertSQL = func(t *store.Table) string {
-		return "INSERT OR FAIL INTO " + t.Name + " (" + strings.Join(store.Names(t.Columns), ", ") + ") VALUES (?" + strings.Repeat(", ?", len(t.Columns)-1) + ")"
-	}
-	updateSQL = func(t *store.Table) string {
-		return "UPDATE OR FAIL " + t.Name + " SET " + assign(t, t.Keys, len(t.Columns), ", ") + " WHERE " + assign(t, 0, t.Keys, " AND ")
-	}
-	deleteSQL = func(t *store.Table) string {
-		return "DELETE FROM " + t.Name + " WHERE " + assign(t, 0, t.Keys, " AND ")
-	}
+type verb int
+
+const (
+	fetch verb = iota
+	insert
+	update
+	remove
 )
+
+// OR FAIL spares SQLite a journal for each statement; a failure rolls back the whole transaction anyway.
+func (s shape) sql() string {
+	t := s.table
+	names, found := strings.Join(store.Names(t.Columns), ", "), " WHERE "+assign(t, 0, t.Keys, " AND ")
+	set, guard := len(t.Columns)-t.Guards, ""
+	if t.Guards > 0 {
+		guard = " AND " + assign(t, set, len(t.Columns), " AND ")
+	}
+	row := "(?" + strings.Repeat(", ?", len(t.Columns)-1) + ")"
+	return [...]string{
+		fetch:  "SELECT " + names + " FROM " + t.Name + found,
+		insert: "INSERT OR FAIL INTO " + t.Name + " (" + names + ") VALUES " + row + strings.Repeat(", "+row, s.rows-1),
+		update: "UPDATE OR FAIL " + t.Name + " SET " + assign(t, t.Keys, set, ", ") + found + guard,
+		remove: "DELETE FROM " + t.Name + found,
+	}[s.verb]
+}
 
 func assign(t *store.Table, from, to int, separator string) string {
 	var parts []string
@@ -88,29 +99,38 @@ func (c *conn) Exec(sql string, args ...any) {
 }
 
 func (c *conn) Fetch(t *store.Table, keys []store.Value, _ store.Lock, each func([]store.Value)) {
-	c.eachRow(shape{t, &fetchSQL}, t.Keys, keys, each)
+	c.eachRow(shape{fetch, t, 1}, t.Keys, keys, each)
 }
 
 func (c *conn) Insert(t *store.Table, rows []store.Value) {
 	c.writes++
-	c.eachRow(shape{t, &insertSQL}, len(t.Columns), rows, nil)
+	// Within one statement SQLite's cursors stay where they are, so an append needs no search.
+	for n := 32; len(rows) > 0; n /= 2 {
+		whole := len(rows) - len(rows)%(n*len(t.Columns))
+		c.eachRow(shape{insert, t, n}, n*len(t.Columns), rows[:whole], nil)
+		rows = rows[whole:]
+	}
 }
 
 func (c *conn) Update(t *store.Table, rows []store.Value) {
 	c.writes++
-	c.eachRow(shape{t, &updateSQL}, len(t.Columns), rows, nil)
+	before := c.changes()
+	c.eachRow(shape{update, t, 1}, len(t.Columns), rows, nil)
+	if t.Guards > 0 && c.changes()-before != int64(len(rows)/len(t.Columns)) {
+		c.Fail(store.ErrRace)
+	}
 }
 
 func (c *conn) Delete(t *store.Table, keys []store.Value) {
 	c.writes++
-	c.eachRow(shape{t, &deleteSQL}, t.Keys, keys, nil)
+	c.eachRow(shape{remove, t, 1}, t.Keys, keys, nil)
 }
 
 func (c *conn) eachRow(of shape, width int, values []store.Value, each func([]store.Value)) {
 	s := c.shaped[of]
-	if s == nil && c.err == nil {
+	if s == nil && c.err == nil && len(values) > 0 {
 		var err error
-		s, err = c.prepare((*of.sql)(of.table))
+		s, err = c.prepare(of.sql())
 		c.Fail(err)
 		c.shaped[of] = s
 	}
@@ -119,7 +139,7 @@ func (c *conn) eachRow(of shape, width int, values []store.Value, each func([]st
 		for i, v := range values[:width] {
 			// A parameter keeps its value, and most of a row is as in the one before.
 			if before == nil || v.Int != before[i].Int || len(v.Bytes)+len(before[i].Bytes) > 0 {
-				c.Fail(s.bind(i, of.table.Columns[i].Type, v))
+				c.Fail(s.bind(i, of.table.Columns[i%len(of.table.Columns)].Type, v))
 			}
 		}
 		c.step(s, each)

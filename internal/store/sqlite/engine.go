@@ -44,6 +44,7 @@ type Engine struct {
 	readers  chan *conn
 	opened   int
 	receipts receiptIndex
+	log      checkpointer
 }
 
 type write struct {
@@ -70,15 +71,31 @@ func Open(ctx context.Context, dir string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{lock: lock, node: new(core.Keys).Next(time.Now().UnixMilli()), readers: make(chan *conn, readers)}
-	e.queue = batch.New(batch.Config[*write]{
-		Commit: e.commit, Size: 64,
-		Outage: func(err error) bool { return errors.Is(err, store.ErrUnavailable) },
-	})
+	e := newEngine()
+	e.lock = lock
 	if err := e.open(ctx, filepath.Join(dir, File)); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
+}
+
+// Visit opens the store of a running server, for writes that concern neither its receipts nor its dispatcher.
+func Visit(dir string) (*Engine, error) {
+	e := newEngine()
+	var err error
+	if e.writer, err = e.connect(filepath.Join(dir, File)); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func newEngine() *Engine {
+	e := &Engine{node: new(core.Keys).Next(time.Now().UnixMilli()), readers: make(chan *conn, readers)}
+	e.queue = batch.New(batch.Config[*write]{
+		Commit: e.commit, Size: 64,
+		Outage: func(err error) bool { return errors.Is(err, store.ErrUnavailable) },
+	})
+	return e
 }
 
 func (e *Engine) open(ctx context.Context, path string) (err error) {
@@ -87,11 +104,16 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 	if err := migrate(ctx, path); err != nil {
 		return err
 	}
-	// fullfsync is what makes a commit survive power loss on macOS.
-	e.writer, err = e.connect(path, "synchronous = FULL", "fullfsync = ON", "cache_size = -16000", "wal_autocheckpoint = 1000", "journal_size_limit = 67108864")
+	// The log's file keeps its usual length, since overwriting stalls less than appending.
+	e.writer, err = e.connect(path, "cache_size = -6000", "wal_autocheckpoint = 0", "journal_size_limit = 67108864")
 	if err != nil {
 		return err
 	}
+	copier, err := e.connect(path, "cache_size = 10")
+	if err != nil {
+		return err
+	}
+	e.log.start(copier)
 	for range readers {
 		reader, err := e.connect(path, "query_only = ON", "cache_size = -2000")
 		if err != nil {
@@ -105,7 +127,8 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 }
 
 func (e *Engine) connect(path string, pragmas ...string) (*conn, error) {
-	h, err := openHandle(path, append([]string{"busy_timeout = 5000", "temp_store = MEMORY"}, pragmas...)...)
+	// fullfsync is what makes a commit survive power loss on macOS.
+	h, err := openHandle(path, append([]string{"synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY"}, pragmas...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +188,7 @@ func (e *Engine) Write(_ context.Context, fn func(store.Conn) error) error {
 
 func (e *Engine) commit(writes []*write) error {
 	c := e.writer
+	e.log.between(c.handle)
 	err := c.transact("BEGIN IMMEDIATE", func() error {
 		e.receipts.seal(c)
 		for _, w := range writes {
@@ -220,6 +244,7 @@ func (e *Engine) Join(context.Context, string, func(store.Notice)) (func(), erro
 // Close waits for the transactions under way.
 func (e *Engine) Close() error {
 	e.queue.Close()
+	e.log.stop()
 	if e.writer != nil {
 		for range e.opened {
 			(<-e.readers).close()
@@ -227,5 +252,8 @@ func (e *Engine) Close() error {
 		e.writer.close()
 	}
 	close(e.readers)
+	if e.lock == nil {
+		return nil
+	}
 	return e.lock.Close()
 }

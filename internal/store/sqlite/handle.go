@@ -3,6 +3,7 @@ package sqlite
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unsafe"
 
 	"modernc.org/libc"
@@ -28,6 +29,8 @@ type statement struct {
 
 const (
 	pointerSize = int(unsafe.Sizeof(uintptr(0)))
+	// patience is how long a connection waits for a lock that another process has.
+	patience = 5 * time.Second
 	// transient has SQLite copy what is bound.
 	transient = ^uintptr(0)
 )
@@ -39,6 +42,9 @@ func openHandle(path string, pragmas ...string) (*handle, error) {
 		code = lib.Xsqlite3_open_v2(h.tls, name, out, lib.SQLITE_OPEN_READWRITE|lib.SQLITE_OPEN_NOMUTEX|lib.SQLITE_OPEN_EXRESCODE, 0)
 	})
 	err := h.check(code)
+	if err == nil {
+		h.waitUpTo(patience)
+	}
 	for _, pragma := range pragmas {
 		if err == nil {
 			err = h.exec("PRAGMA " + pragma)
@@ -117,6 +123,21 @@ func (h *handle) exec(sql string) error {
 }
 
 func (h *handle) inTransaction() bool { return lib.Xsqlite3_get_autocommit(h.tls, h.db) == 0 }
+
+func (h *handle) waitUpTo(d time.Duration) {
+	lib.Xsqlite3_busy_timeout(h.tls, h.db, int32(d.Milliseconds()))
+}
+
+// changes counts the rows that have been written.
+func (h *handle) changes() int64 { return lib.Xsqlite3_total_changes64(h.tls, h.db) }
+
+// pagesWritten counts the pages that have gone to the log since it was last called.
+func (h *handle) pagesWritten() int {
+	out := h.tls.Alloc(8)
+	defer h.tls.Free(8)
+	lib.Xsqlite3_db_status(h.tls, h.db, lib.SQLITE_DBSTATUS_CACHE_WRITE, out, out+4, 1)
+	return int(libc.AtomicLoadPInt32(out))
+}
 
 // bind sets parameter i, from 0.
 func (s *statement) bind(i int, t store.Type, v store.Value) error {

@@ -25,12 +25,11 @@ CREATE TABLE endpoints (
 );
 CREATE UNIQUE INDEX endpoints_by_name ON endpoints (env, name) WHERE name <> '';
 
+-- The columns progress, definition and details are packed: see tables.go.
 -- Half of each page stays free, so that completing a schedule touches no index.
 CREATE TABLE schedules (
-  env bigint, id bigint, status bigint NOT NULL, version bigint NOT NULL, updated_at bigint NOT NULL,
-  current_slot bigint NOT NULL, unfinished bigint NOT NULL, runs bigint NOT NULL, since bigint NOT NULL, flags bigint NOT NULL,
-  endpoint bigint NOT NULL, created_by bigint NOT NULL, created_at bigint NOT NULL, at bigint NOT NULL, payload bigint NOT NULL,
-  recurring bigint NOT NULL, live_name text COLLATE "C" NOT NULL, spec bytea NOT NULL,
+  env bigint, id bigint, status bigint NOT NULL, version bigint NOT NULL, endpoint bigint NOT NULL, recurring bigint NOT NULL,
+  live_name text COLLATE "C" NOT NULL, progress bytea NOT NULL, definition bytea NOT NULL,
   PRIMARY KEY (env, id)
 ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000);
 CREATE INDEX schedules_by_endpoint ON schedules (endpoint, id) WHERE endpoint <> 0;
@@ -43,28 +42,23 @@ CREATE INDEX payloads_retired ON payloads (schedule, retired_at) WHERE retired_a
 
 -- Each attempt leaves two dead rows here, so vacuum goes by their number more than by the table's size.
 CREATE TABLE occurrences (
-  env bigint, slot bigint, schedule bigint, endpoint bigint NOT NULL, state bigint NOT NULL,
+  env bigint, slot bigint, schedule bigint, endpoint bigint NOT NULL, filed bigint NOT NULL, state bigint NOT NULL,
   due bigint NOT NULL, deadline bigint NOT NULL, holder bigint NOT NULL, finished_at bigint NOT NULL, listed bigint NOT NULL,
-  planned_for bigint NOT NULL, expires_at bigint NOT NULL, attempts bigint NOT NULL, redelivery bigint NOT NULL, failures bigint NOT NULL,
-  attempt bigint NOT NULL, started_at bigint NOT NULL, budget_from bigint NOT NULL, payload bigint NOT NULL,
-  skipped bigint NOT NULL, flags bigint NOT NULL, reason text NOT NULL, last_error text NOT NULL, retry bytea NOT NULL,
+  attempt bigint NOT NULL, progress bytea NOT NULL,
   PRIMARY KEY (env, slot, schedule)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000, autovacuum_vacuum_cost_delay = 1, vacuum_index_cleanup = on);
 CREATE INDEX occurrences_queue ON occurrences (endpoint, due, slot, schedule) INCLUDE (state) WHERE due <> 0;
 CREATE INDEX occurrences_deadlines ON occurrences (deadline, slot, schedule) WHERE deadline <> 0;
 CREATE INDEX occurrences_held ON occurrences (endpoint, holder) WHERE holder <> 0;
-CREATE INDEX occurrences_by_endpoint ON occurrences (endpoint, slot, schedule) WHERE endpoint <> 0;
+CREATE INDEX occurrences_by_endpoint ON occurrences (endpoint, slot, schedule) WHERE filed <> 0;
 CREATE INDEX occurrences_by_schedule ON occurrences (schedule, listed, slot) WHERE listed <> 0;
 CREATE INDEX occurrences_failed ON occurrences (env, state, slot, schedule) WHERE state >= 3;
 CREATE INDEX occurrences_finished ON occurrences (env, finished_at) WHERE finished_at <> 0;
 
 CREATE TABLE attempts (
-  env bigint, recorded bigint, outcome bigint NOT NULL, lateness bigint NOT NULL, endpoint bigint NOT NULL,
-  schedule bigint NOT NULL, slot bigint NOT NULL, number bigint NOT NULL, id bigint NOT NULL, redelivery bigint NOT NULL,
-  started_at bigint NOT NULL, duration bigint NOT NULL, status bigint NOT NULL, error text NOT NULL, response bytea NOT NULL,
+  env bigint, recorded bigint, outcome bigint NOT NULL, lateness bigint NOT NULL, endpoint bigint NOT NULL, details bytea NOT NULL,
   PRIMARY KEY (env, recorded)
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
-CREATE INDEX attempts_by_occurrence ON attempts (slot, schedule, number);
 
 CREATE TABLE tags (env bigint, tag bigint, owner bigint, PRIMARY KEY (env, tag, owner));
 

@@ -26,11 +26,10 @@ CREATE TABLE endpoints (
 CREATE UNIQUE INDEX endpoints_by_name ON endpoints (env, name) WHERE name <> '';
 
 -- The tables that every create and callback writes leave out NOT NULL, which SQLite checks column by column.
+-- Their progress, definition and details are packed: see tables.go.
 CREATE TABLE schedules (
-  env INTEGER, id INTEGER, status INTEGER, version INTEGER, updated_at INTEGER,
-  current_slot INTEGER, unfinished INTEGER, runs INTEGER, since INTEGER, flags INTEGER,
-  endpoint INTEGER, created_by INTEGER, created_at INTEGER, at INTEGER, payload INTEGER,
-  recurring INTEGER, live_name TEXT, spec BLOB,
+  env INTEGER, id INTEGER, status INTEGER, version INTEGER, progress BLOB,
+  endpoint INTEGER, recurring INTEGER, live_name TEXT, definition BLOB,
   PRIMARY KEY (env, id)
 ) WITHOUT ROWID;
 CREATE INDEX schedules_by_endpoint ON schedules (endpoint, id) WHERE endpoint <> 0;
@@ -42,28 +41,22 @@ CREATE TABLE payloads (id INTEGER PRIMARY KEY, schedule INTEGER, retired_at INTE
 CREATE INDEX payloads_retired ON payloads (schedule, retired_at) WHERE retired_at <> 0;
 
 CREATE TABLE occurrences (
-  env INTEGER, slot INTEGER, schedule INTEGER, endpoint INTEGER, state INTEGER,
-  due INTEGER, deadline INTEGER, holder INTEGER, finished_at INTEGER, listed INTEGER,
-  planned_for INTEGER, expires_at INTEGER, attempts INTEGER, redelivery INTEGER, failures INTEGER,
-  attempt INTEGER, started_at INTEGER, budget_from INTEGER, payload INTEGER, skipped INTEGER, flags INTEGER,
-  reason TEXT, last_error TEXT, retry BLOB,
+  env INTEGER, slot INTEGER, schedule INTEGER, endpoint INTEGER, filed INTEGER, state INTEGER,
+  due INTEGER, deadline INTEGER, holder INTEGER, finished_at INTEGER, listed INTEGER, attempt INTEGER, progress BLOB,
   PRIMARY KEY (env, slot, schedule)
 ) WITHOUT ROWID;
 CREATE INDEX occurrences_queue ON occurrences (endpoint, due, slot, schedule, state) WHERE due <> 0;
 CREATE INDEX occurrences_deadlines ON occurrences (deadline, slot, schedule) WHERE deadline <> 0;
 CREATE INDEX occurrences_held ON occurrences (endpoint, holder) WHERE holder <> 0;
-CREATE INDEX occurrences_by_endpoint ON occurrences (endpoint, slot, schedule) WHERE endpoint <> 0;
+CREATE INDEX occurrences_by_endpoint ON occurrences (endpoint, slot, schedule) WHERE filed <> 0;
 CREATE INDEX occurrences_by_schedule ON occurrences (schedule, listed, slot) WHERE listed <> 0;
 CREATE INDEX occurrences_failed ON occurrences (env, state, slot, schedule) WHERE state >= 3;
 CREATE INDEX occurrences_finished ON occurrences (env, finished_at) WHERE finished_at <> 0;
 
 CREATE TABLE attempts (
-  env INTEGER, recorded INTEGER, outcome INTEGER, lateness INTEGER, endpoint INTEGER,
-  schedule INTEGER, slot INTEGER, number INTEGER, id INTEGER, redelivery INTEGER,
-  started_at INTEGER, duration INTEGER, status INTEGER, error TEXT, response BLOB,
+  env INTEGER, recorded INTEGER, outcome INTEGER, lateness INTEGER, endpoint INTEGER, details BLOB,
   PRIMARY KEY (env, recorded)
 ) WITHOUT ROWID;
-CREATE INDEX attempts_by_occurrence ON attempts (slot, schedule, number);
 
 CREATE TABLE tags (env INTEGER, tag INTEGER, owner INTEGER, PRIMARY KEY (env, tag, owner)) WITHOUT ROWID;
 
