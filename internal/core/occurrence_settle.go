@@ -38,6 +38,8 @@ type Result struct {
 	Report
 	Run     RunRef
 	Attempt Key
+	// AckOffered is set if the request had an acknowledgement URL, whatever its endpoint has by now.
+	AckOffered bool
 	// Excused marks a request cut off on Bide's side: a crash, a stop, a stale connection.
 	Excused    bool
 	NeverRetry bool
@@ -69,7 +71,7 @@ func (t *Turn) Settle(s *Schedule, o *Occurrence, e *Endpoint, r *Result) {
 	if o.Attempt != r.Attempt || o.Holder <= HeldByReceiver {
 		return
 	}
-	if e.Awaits(r) {
+	if r.Awaits() {
 		o.Holder = HeldByReceiver
 		t.awaitAcknowledgement(s, o, e)
 		return
@@ -78,9 +80,7 @@ func (t *Turn) Settle(s *Schedule, o *Occurrence, e *Endpoint, r *Result) {
 }
 
 // Awaits reports whether a result leaves its attempt waiting for an acknowledgement.
-func (e *Endpoint) Awaits(r *Result) bool {
-	return r.Status == http.StatusAccepted && e.AckTimeout != 0
-}
+func (r *Result) Awaits() bool { return r.Status == http.StatusAccepted && r.AckOffered }
 
 // Acknowledge takes a receiver's word on long work. It may come before the 202 does, and more than once.
 func (t *Turn) Acknowledge(s *Schedule, o *Occurrence, e *Endpoint, attempt Key, word string) error {

@@ -60,7 +60,7 @@ type parcel struct {
 
 func (c *Courier) send(r *route, p parcel) core.Result {
 	s, o := p.schedule, p.occurrence
-	result := core.Result{Run: o.RunRef, Attempt: o.Attempt}
+	result := core.Result{Run: o.RunRef, Attempt: o.Attempt, AckOffered: r.acks}
 	if r.err != nil {
 		result.Outcome, result.Error = core.FailedAttempt, r.err.Error()
 		return result

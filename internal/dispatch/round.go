@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -53,7 +52,7 @@ func (r *round) run(tx *store.Tx) error {
 	runs := make([]core.RunRef, 0, len(r.results)+roundSize/2)
 	for i := range r.results {
 		res := &r.results[i]
-		if res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && res.Status != http.StatusAccepted {
+		if res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && !res.Awaits() {
 			tx.Assume(res.claimed.schedule, res.claimed.occurrence)
 		}
 		runs, res.claimed = append(runs, res.Run), parcel{}
@@ -129,7 +128,7 @@ func (r *round) refresh(tx *store.Tx, p *pick, fresh bool) {
 	if e.AckTimeout != 0 {
 		p.hold.awaited = tx.Awaited(e.Key)
 		for i := range r.results {
-			if r.results[i].lane == p.lane && e.Awaits(&r.results[i].Result) {
+			if r.results[i].lane == p.lane && r.results[i].Awaits() {
 				p.hold.awaited++
 			}
 		}
@@ -160,7 +159,7 @@ func (r *round) settle(tx *store.Tx, node core.Key) {
 			continue
 		}
 		tx.Settle(s, o, e, &res.Result)
-		if e.Awaits(&res.Result) && o.Holder != core.HeldByReceiver {
+		if res.Awaits() && o.Holder != core.HeldByReceiver {
 			tx.Stir(e.Ref) // Acknowledged early, it does not take the slot that was counted for it.
 		}
 		if l := res.lane; l != nil && l.hold != nil && l.node == node && e.Health != l.breaker.Health {

@@ -11,7 +11,8 @@ import (
 )
 
 func TestAcknowledgements(t *testing.T) {
-	scenarios(t, waitingTakesASlotAndOutlivesARestart, silenceIsAmbiguous, failureIsRetried, earlyAcknowledgementCounts, extendingEndsWithTheWindow)
+	scenarios(t, waitingTakesASlotAndOutlivesARestart, silenceIsAmbiguous, failureIsRetried, earlyAcknowledgementCounts, extendingEndsWithTheWindow,
+		nothingIsAwaitedThatWasNotOffered)
 }
 
 // longWork starts a callback that is answered 202 and has an hour to be acknowledged.
@@ -106,4 +107,14 @@ func FuzzAcknowledgementToken(f *testing.F) {
 		_, _, ok = s.Service.Courier.ParseAckToken(tail)
 		equal(t, "whether a made-up one does", ok, false)
 	})
+}
+
+func nothingIsAwaitedThatWasNotOffered(u *user) {
+	release := u.stall(http.StatusAccepted)
+	s := u.create(now)
+	u.sink.Wait(1)
+	u.configure(`"ackTimeoutSeconds":3600`)
+	release()
+	u.settle()
+	u.history(s, "succeeded")
 }

@@ -16,7 +16,6 @@ import (
 type sample struct {
 	endpoint *core.Endpoint
 	schedule core.Ref
-	failed   core.RunRef
 	receipt  core.Receipt
 }
 
@@ -40,7 +39,7 @@ func (f *fixture) populate() (made sample) {
 		o, err := tx.Run(s)
 		tx.Claim(s, o, e, core.MaxKey)
 		tx.Settle(s, o, e, &core.Result{Attempt: o.Attempt, NeverRetry: true, Report: core.Report{Outcome: core.FailedAttempt, Response: []byte{0, 0xff}}})
-		made = sample{e, s.Ref, o.RunRef, receipt(1)}
+		made = sample{e, s.Ref, receipt(1)}
 		made.receipt.Expires = core.Horizon
 		tx.AddReceipts(receipt(2), made.receipt)
 		return err
