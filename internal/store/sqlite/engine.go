@@ -44,6 +44,7 @@ type Engine struct {
 	readers  chan *conn
 	opened   int
 	receipts receiptIndex
+	gatherer *gatherer
 	log      checkpointer
 }
 
@@ -123,6 +124,9 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 		e.opened++
 	}
 	e.receipts.load(e.writer)
+	if e.writer.err == nil {
+		e.gatherer = e.writer.gatherLogWrites()
+	}
 	return e.writer.err
 }
 
@@ -200,6 +204,7 @@ func (e *Engine) commit(writes []*write) error {
 		}
 		return nil
 	})
+	e.gatherer.forget()
 	e.receipts.ended(err == nil)
 	return err
 }
@@ -250,6 +255,7 @@ func (e *Engine) Close() error {
 			(<-e.readers).close()
 		}
 		e.writer.close()
+		e.gatherer.free()
 	}
 	close(e.readers)
 	if e.lock == nil {

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -44,6 +45,11 @@ func openHandle(path string, pragmas ...string) (*handle, error) {
 	err := h.check(code)
 	if err == nil {
 		h.waitUpTo(patience)
+		err = errors.Join(
+			// Each run of a statement allocates its cursors, and these slots spare it the allocator's lock.
+			h.configure(lib.SQLITE_DBCONFIG_LOOKASIDE, uintptr(0), int32(1200), int32(128)),
+			// Without this, a statement with a LIMIT parameter is compiled again each time it runs.
+			h.configure(lib.SQLITE_DBCONFIG_ENABLE_QPSG, int32(1), uintptr(0)))
 	}
 	for _, pragma := range pragmas {
 		if err == nil {
@@ -55,6 +61,12 @@ func openHandle(path string, pragmas ...string) (*handle, error) {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	return h, nil
+}
+
+func (h *handle) configure(option int32, args ...any) error {
+	list := h.tls.Alloc(8 * len(args))
+	defer h.tls.Free(8 * len(args))
+	return h.check(lib.Xsqlite3_db_config(h.tls, h.db, option, libc.VaList(list, args...)))
 }
 
 func (h *handle) close() {
