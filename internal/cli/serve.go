@@ -74,6 +74,9 @@ func serveCommand() *cli.Command {
 // runServer runs a server until ctx ends, and calls started once it listens.
 func runServer(ctx context.Context, config server.Config, started func(*server.Server) error) error {
 	s, err := server.Start(ctx, config)
+	if errors.Is(err, context.Canceled) {
+		return nil // It was told to stop before it had started.
+	}
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ type Schedule struct {
 	CreatedAt, UpdatedAt Millis
 	// At is a one-shot's time.
 	At Millis
-	// Payload is 0 while the data is null.
+	// Payload is 0 once the data has been cleared.
 	Payload Key
 	Progress
 	Spec
@@ -120,10 +120,9 @@ func (t *Turn) Create(env, by Key, d *Definition) (*Schedule, error) {
 			return nil, Invalid("body.endAt", "leaves no run: it is before the first one")
 		}
 	}
-	if s.Data = d.Data; s.Data != nil {
-		s.Payload = s.Key
-		t.Payloads = append(t.Payloads, Payload{s.Payload, s.Key, s.Data})
-	}
+	// Null has a payload too, whose key is what keeps a schedule's unique across nodes and environments.
+	s.Data, s.Payload = d.Data, s.Key
+	t.Payloads = append(t.Payloads, Payload{s.Payload, s.Key, s.Data})
 	t.revise(s)
 	return s, nil
 }

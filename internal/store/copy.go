@@ -42,8 +42,8 @@ func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)
 		if tx.Setting(MasterKeyCheck) == nil {
 			return errors.New("the source holds no Bide installation")
 		}
-		if len(tx.conn.Peers()) > 0 {
-			return errors.New("the source has running nodes, or ones that were killed and not replaced; stop them cleanly first")
+		if tx.conn.Running() {
+			return errors.New("the source has running nodes; stop them first, and give any that was killed five seconds")
 		}
 		var done, total int64
 		for _, t := range Tables {

@@ -81,6 +81,8 @@ type Cluster interface {
 	Node() core.Key
 	// Peers lists the other nodes.
 	Peers() []core.Key
+	// Running reports whether any other node's lease has yet to run out.
+	Running() bool
 	// Acquire takes the lanes that are free, and returns those of them that this node now holds.
 	Acquire(lanes []core.Key) []core.Key
 	Release(lanes []core.Key)

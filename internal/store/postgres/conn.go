@@ -50,6 +50,9 @@ func (c *conn) send() {
 // read queues a query whose rows go to each.
 func (c *conn) read(each func([]store.Value), sql string, args ...any) {
 	c.queue(sql, args...).Query(func(rows pgx.Rows) error {
+		if err := rows.Err(); err != nil {
+			return err
+		}
 		fields := rows.FieldDescriptions()
 		row := make([]store.Value, len(fields))
 		for c.err == nil && rows.Next() {

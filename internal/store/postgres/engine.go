@@ -166,9 +166,7 @@ func (e *Engine) transact(ctx context.Context, timeout time.Duration, fn func(st
 	c := &conn{ctx: ctx, pg: pooled.Conn(), engine: e}
 	defer func() {
 		if fault := recover(); fault != nil {
-			if err = store.Panicked(fault, c.err); c.err == nil && c.pg.IsClosed() {
-				err = e.classify(errors.New("the connection was lost in the middle of a batch"))
-			}
+			err = store.Panicked(fault, c.err)
 		}
 		if pg := c.pg.PgConn(); !pg.IsClosed() && pg.TxStatus() != 'I' {
 			_, _ = c.pg.Exec(ctx, "ROLLBACK") // If it fails, the pool drops the connection.

@@ -127,6 +127,10 @@ func (c *conn) Peers() []core.Key {
 	return c.keys("SELECT id FROM nodes WHERE id <> $1", c.node)
 }
 
+func (c *conn) Running() bool {
+	return len(c.keys("SELECT id FROM nodes WHERE id <> $1 AND expires > now()", c.node)) > 0
+}
+
 func (c *conn) Acquire(lanes []core.Key) []core.Key {
 	if len(lanes) == 0 {
 		return nil

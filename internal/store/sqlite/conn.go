@@ -39,6 +39,9 @@ const (
 func (s shape) sql() string {
 	t := s.table
 	names, found := strings.Join(store.Names(t.Columns), ", "), " WHERE "+assign(t, 0, t.Keys, " AND ")
+	if t.Name == occurrences {
+		found = foundByPlace
+	}
 	set, guard := len(t.Columns)-t.Guards, ""
 	if t.Guards > 0 {
 		guard = " AND " + assign(t, set, len(t.Columns), " AND ")
@@ -104,6 +107,9 @@ func (c *conn) Fetch(t *store.Table, keys []store.Value, _ store.Lock, each func
 
 func (c *conn) Insert(t *store.Table, rows []store.Value) {
 	c.writes++
+	if t.Name == occurrences {
+		t, rows = c.place(t, rows)
+	}
 	// Within one statement SQLite's cursors stay where they are, so an append needs no search.
 	for n := 32; len(rows) > 0; n /= 2 {
 		whole := len(rows) - len(rows)%(n*len(t.Columns))
@@ -150,6 +156,7 @@ func (c *conn) eachRow(of shape, width int, values []store.Value, each func([]st
 
 func (c *conn) Node() core.Key                      { return c.engine.node }
 func (c *conn) Peers() []core.Key                   { return nil }
+func (c *conn) Running() bool                       { return false }
 func (c *conn) Acquire(lanes []core.Key) []core.Key { return lanes }
 func (c *conn) Release([]core.Key)                  {}
 func (c *conn) Announce([]store.Wake)               {}

@@ -45,6 +45,7 @@ type Engine struct {
 	opened   int
 	receipts receiptIndex
 	gatherer *gatherer
+	places   places
 	log      checkpointer
 }
 
@@ -106,7 +107,7 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 		return err
 	}
 	// The log's file keeps its usual length, since overwriting stalls less than appending.
-	e.writer, err = e.connect(path, "cache_size = -6000", "wal_autocheckpoint = 0", "journal_size_limit = 67108864")
+	e.writer, err = e.connect(path, "cache_size = -4000", "wal_autocheckpoint = 0", "journal_size_limit = 67108864")
 	if err != nil {
 		return err
 	}

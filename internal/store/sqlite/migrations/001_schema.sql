@@ -28,30 +28,31 @@ CREATE UNIQUE INDEX endpoints_by_name ON endpoints (env, name) WHERE name <> '';
 -- The tables that every create and callback writes leave out NOT NULL, which SQLite checks column by column.
 -- Their progress, definition and details are packed: see tables.go.
 CREATE TABLE schedules (
-  env INTEGER, id INTEGER, status INTEGER, version INTEGER, progress BLOB,
-  endpoint INTEGER, recurring INTEGER, live_name TEXT, definition BLOB,
-  PRIMARY KEY (env, id)
-) WITHOUT ROWID;
-CREATE INDEX schedules_by_endpoint ON schedules (endpoint, id) WHERE endpoint <> 0;
+  id INTEGER PRIMARY KEY, env INTEGER, status INTEGER, version INTEGER, progress BLOB,
+  endpoint INTEGER, recurring INTEGER, live_name TEXT, definition BLOB
+);
+CREATE INDEX schedules_pkey ON schedules (env);
+CREATE INDEX schedules_by_endpoint ON schedules (endpoint) WHERE endpoint <> 0;
 CREATE UNIQUE INDEX schedules_by_name ON schedules (env, live_name) WHERE live_name <> '';
-CREATE INDEX schedules_recurring ON schedules (env, recurring, id) WHERE recurring <> 0;
+CREATE INDEX schedules_recurring ON schedules (env, recurring) WHERE recurring <> 0;
 
 -- Data is apart from its schedule, so that firing never rewrites it.
 CREATE TABLE payloads (id INTEGER PRIMARY KEY, schedule INTEGER, retired_at INTEGER, data BLOB);
 CREATE INDEX payloads_retired ON payloads (schedule, retired_at) WHERE retired_at <> 0;
 
+-- A row is found several times as fast by one integer, so each has a place: see places.go.
 CREATE TABLE occurrences (
-  env INTEGER, slot INTEGER, schedule INTEGER, endpoint INTEGER, filed INTEGER, state INTEGER,
-  due INTEGER, deadline INTEGER, holder INTEGER, finished_at INTEGER, listed INTEGER, attempt INTEGER, progress BLOB,
-  PRIMARY KEY (env, slot, schedule)
-) WITHOUT ROWID;
-CREATE INDEX occurrences_queue ON occurrences (endpoint, due, slot, schedule, state) WHERE due <> 0;
+  place INTEGER PRIMARY KEY, env INTEGER, slot INTEGER, schedule INTEGER, endpoint INTEGER, filed INTEGER, state INTEGER,
+  due INTEGER, deadline INTEGER, holder INTEGER, finished_at INTEGER, listed INTEGER, attempt INTEGER, progress BLOB
+);
+CREATE UNIQUE INDEX occurrences_pkey ON occurrences (env, slot, schedule);
+CREATE INDEX occurrences_queue ON occurrences (endpoint, due, slot, schedule, state, env) WHERE due <> 0;
 CREATE INDEX occurrences_deadlines ON occurrences (deadline, slot, schedule) WHERE deadline <> 0;
 CREATE INDEX occurrences_held ON occurrences (endpoint, holder) WHERE holder <> 0;
 CREATE INDEX occurrences_by_endpoint ON occurrences (endpoint, slot, schedule) WHERE filed <> 0;
 CREATE INDEX occurrences_by_schedule ON occurrences (schedule, listed, slot) WHERE listed <> 0;
 CREATE INDEX occurrences_failed ON occurrences (env, state, slot, schedule) WHERE state >= 3;
-CREATE INDEX occurrences_finished ON occurrences (env, finished_at) WHERE finished_at <> 0;
+CREATE INDEX occurrences_finished ON occurrences (env, finished_at, slot, schedule) WHERE finished_at <> 0;
 
 CREATE TABLE attempts (
   env INTEGER, recorded INTEGER, outcome INTEGER, lateness INTEGER, endpoint INTEGER, details BLOB,
