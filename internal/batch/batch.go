@@ -25,8 +25,6 @@ type Config[T any] struct {
 	Capacity int
 	// Weight is 1 for every item if nil.
 	Weight func(T) int
-	// Workers is how many commits may run at once; 1 if zero.
-	Workers int
 	// Outage recognises errors that no item caused. They fail the whole batch
 	// at once; any other is narrowed down, so that one bad item fails alone.
 	Outage func(error) bool
@@ -34,8 +32,8 @@ type Config[T any] struct {
 
 // Queue gathers concurrent calls to Do into batches.
 type Queue[T any] struct {
-	config  Config[T]
-	workers sync.WaitGroup
+	config Config[T]
+	worker sync.WaitGroup
 
 	mu      sync.Mutex
 	arrival sync.Cond
@@ -55,9 +53,7 @@ type group[T any] struct {
 func New[T any](config Config[T]) *Queue[T] {
 	q := &Queue[T]{config: config}
 	q.arrival.L = &q.mu
-	for range max(config.Workers, 1) {
-		q.workers.Go(q.work)
-	}
+	q.worker.Go(q.work)
 	return q
 }
 
@@ -78,7 +74,7 @@ func (q *Queue[T]) Close() {
 	q.closed = true
 	q.mu.Unlock()
 	q.arrival.Broadcast()
-	q.workers.Wait()
+	q.worker.Wait()
 }
 
 func (q *Queue[T]) join(item T) (*group[T], int, error) {
@@ -115,7 +111,7 @@ func (q *Queue[T]) work() {
 
 // take waits for a batch. It returns nil once the queue is closed and empty.
 func (q *Queue[T]) take() *group[T] {
-	runtime.Gosched()
+	runtime.Gosched() // Callers that are ready to run join this batch, and save one of their own.
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.waiting) == 0 {

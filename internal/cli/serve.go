@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -62,7 +63,9 @@ func serveCommand() *cli.Command {
 			if config.Data == "" {
 				return errors.New("--data must name a folder")
 			}
-			config.Database = cmd.String("database")
+			if config.Database = cmd.String("database"); config.Database != "" && os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(300) // The heap is a few megabytes, and the driver's garbage would have it collected all the time.
+			}
 			return runServer(ctx, config, func(s *server.Server) error {
 				config.Log.Info("listening", "url", s.URL, "version", server.BuildVersion(), "dispatch", !config.NoDispatch)
 				return nil

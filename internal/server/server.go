@@ -131,10 +131,7 @@ func (s *Server) openThrowaway(ctx context.Context, port int) error {
 
 func (s *Server) startService(ctx context.Context, guard *delivery.Guard) error {
 	c := &s.config
-	config := service.Config{Store: s.Store, Guard: guard, Log: c.Log, Metrics: telemetry.NewMetrics(s.gauges), CreateWorkers: 1}
-	if c.Database != "" {
-		config.CreateWorkers = 2 // One batch is prepared while the other is in the database.
-	}
+	config := service.Config{Store: s.Store, Guard: guard, Log: c.Log, Metrics: telemetry.NewMetrics(s.gauges)}
 	if c.Dev {
 		movable, err := newDevClock(ctx, s)
 		if err != nil {

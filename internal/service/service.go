@@ -35,8 +35,6 @@ type Config struct {
 	Courier *dispatch.Courier
 	Metrics *telemetry.Metrics
 	Log     *slog.Logger
-	// CreateWorkers is how many batches of creates may commit at once.
-	CreateWorkers int
 	// Advance moves the clock. It is nil except in `bide dev`.
 	Advance func(context.Context, time.Duration) error
 }
@@ -55,7 +53,7 @@ func New(config Config) *Service {
 	s := &Service{Config: config, writes: make(chan struct{}, maxOtherWrites), outageLog: rate.Sometimes{Interval: 5 * time.Second}}
 	s.creates = batch.New(batch.Config[[]*creation]{
 		Commit: s.commitCreations, Size: core.MaxBatchItems, Capacity: maxQueuedCreates, Weight: weigh,
-		Workers: config.CreateWorkers, Outage: func(err error) bool { return errors.Is(err, store.ErrUnavailable) },
+		Outage: func(err error) bool { return errors.Is(err, store.ErrUnavailable) },
 	})
 	return s
 }
