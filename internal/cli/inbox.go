@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -41,7 +40,7 @@ func inboxServeCommand() *cli.Command {
 			textFlag("listen", "127.0.0.1:7421", "listen on `ADDR`"),
 			textFlag("forward", "", "post each body to `URL` instead of running a command"),
 			&cli.BoolFlag{Name: "idempotent", Usage: "repeat work that was cut off, rather than park it", Sources: variable("idempotent")},
-			&cli.DurationFlag{Name: "timeout", Value: 15 * time.Minute, Usage: "cut work off after this long", Sources: variable("timeout")},
+			textFlag("timeout", "15m", "cut work off after this `TIME`"),
 			&cli.IntFlag{Name: "concurrency", Value: 8, Usage: "do at most `N` runs at once", Sources: variable("concurrency")},
 			&cli.IntFlag{Name: "max-attempts", Value: 10, Usage: "park a run after `N` failures", Sources: variable("max-attempts")},
 			textFlag("signing-secret-file", "", "read signing secrets from `FILE`"),
@@ -61,7 +60,9 @@ func serveInbox(ctx context.Context, cmd *cli.Command) (err error) {
 		MaxAttempts:     cmd.Int("max-attempts"),
 		Logger:          slog.New(slog.NewTextHandler(cmd.Root().ErrWriter, nil)),
 	}
-	switch target, timeout := cmd.String("forward"), cmd.Duration("timeout"); {
+	timeout, err := lengthOfTime(cmd, "timeout")
+	switch target := cmd.String("forward"); {
+	case err != nil:
 	case timeout <= 0 || config.Concurrency <= 0 || config.MaxAttempts <= 0:
 		err = errors.New("--timeout, --concurrency and --max-attempts must be more than zero")
 	case (target != "") == cmd.Args().Present():

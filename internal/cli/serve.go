@@ -8,9 +8,12 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/bide-dev/bide/internal/duration"
 	"github.com/bide-dev/bide/internal/server"
 )
 
@@ -36,7 +39,7 @@ func serverFlags() []cli.Flag {
 		textFlag("allow-destinations", "", "call these too, besides public HTTPS: a `LIST` of ranges, host names, *.suffix or private"),
 		textFlag("public-url", "", "the `URL` at which receivers reach this server to acknowledge long work"),
 		textFlag("proxy", "", "send callbacks through the proxy at `URL`"),
-		&cli.DurationFlag{Name: "retention", Value: server.DefaultRetention, Usage: "keep finished work this long", Sources: variable("retention")},
+		textFlag("retention", duration.Format(int(server.DefaultRetention.Seconds())), "keep finished work for this `TIME`"),
 		&cli.BoolFlag{Name: "no-dispatch", Usage: "serve the API, but send and remove nothing", Sources: variable("no-dispatch")},
 		&cli.IntFlag{Name: "max-in-flight", Usage: "have at most `N` callbacks on the wire", DefaultText: "8192", Sources: variable("max-in-flight")},
 		textFlag("tls-cert", "", "serve HTTPS with the certificate in `FILE`"),
@@ -94,17 +97,33 @@ func serverConfig(cmd *cli.Command) (server.Config, error) {
 	config := server.Config{
 		Location: server.Location{Data: cmd.String("data")}, Listen: cmd.String("listen"), MetricsListen: cmd.String("metrics-listen"),
 		AllowDestinations: []string{cmd.String("allow-destinations")}, PublicURL: cmd.String("public-url"), Proxy: cmd.String("proxy"),
-		Retention: cmd.Duration("retention"), NoDispatch: cmd.Bool("no-dispatch"), MaxInFlight: cmd.Int("max-in-flight"),
+		NoDispatch: cmd.Bool("no-dispatch"), MaxInFlight: cmd.Int("max-in-flight"),
 		TLSCert: cmd.String("tls-cert"), TLSKey: cmd.String("tls-key"),
 	}
 	if cmd.Args().Present() {
 		return config, fmt.Errorf("`bide %s` takes only flags; see --help", cmd.Name)
 	}
-	var logErr, masterErr, bootstrapErr error
+	var retentionErr, logErr, masterErr, bootstrapErr error
+	config.Retention, retentionErr = lengthOfTime(cmd, "retention")
 	config.Log, logErr = newLogger(cmd)
 	config.MasterKey, masterErr = secretVariable("BIDE_MASTER_KEY")
 	config.BootstrapKey, bootstrapErr = secretVariable("BIDE_BOOTSTRAP_KEY")
-	return config, errors.Join(logErr, masterErr, bootstrapErr)
+	return config, errors.Join(retentionErr, logErr, masterErr, bootstrapErr)
+}
+
+// lengthOfTime reads a flag such as 30d, or one under a second such as 500ms.
+func lengthOfTime(cmd *cli.Command, flag string) (time.Duration, error) {
+	if d, err := time.ParseDuration(cmd.String(flag)); err == nil {
+		return d, nil
+	}
+	if !strings.ContainsFunc(cmd.String(flag), unicode.IsLetter) {
+		return 0, fmt.Errorf("--%s needs a unit, such as 30d, 12h or 90s", flag)
+	}
+	seconds, err := duration.Seconds(cmd.String(flag))
+	if err != nil {
+		return 0, fmt.Errorf("--%s: %w", flag, err)
+	}
+	return time.Duration(seconds) * time.Second, nil
 }
 
 // secretVariable reads a variable or, if its _FILE form is set, that file.

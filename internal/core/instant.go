@@ -25,9 +25,11 @@ func readInstant(location, text string, zone *time.Location) (Millis, error) {
 	if len(text) > 10 && text[10] == ' ' {
 		text = text[:10] + "T" + text[11:]
 	}
-	// An unescaped + in a query string arrives as a space.
-	if n := len(text) - len(" 02:00"); n >= len(wallLayout) && text[n] == ' ' && strings.HasPrefix(location, "query.") {
-		text = text[:n] + "+" + text[n+1:]
+	// A space may come before the offset. In a query it may also be a + that was not escaped.
+	if clock, offset, found := strings.Cut(text, " "); found && offset[0] >= '0' && offset[0] <= '9' && strings.HasPrefix(location, "query.") {
+		text = clock + "+" + offset
+	} else if found && strings.ContainsAny(offset[:1], "+-Z") {
+		text = clock + offset
 	}
 	t, err := time.Parse(time.RFC3339, text)
 	// strftime writes an offset as +0200, and PostgreSQL as +02.

@@ -161,6 +161,12 @@ func (t *Turn) bind(s *Schedule, o *Occurrence) {
 	}
 }
 
+// Forget notes that an occurrence, which is being removed, has no attempts left after the given one.
+func (t *Turn) Forget(o *Occurrence, latest Key) {
+	o.Recorded = latest
+	t.save(o)
+}
+
 // drop removes a run that was planned under a rule that has been replaced.
 func (t *Turn) drop(s *Schedule, o *Occurrence) {
 	o.Dropped = true

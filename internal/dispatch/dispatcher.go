@@ -191,6 +191,9 @@ func (d *Dispatcher) collect() {
 			if l.usedAt = now; res.Duration < quickTime {
 				l.quickAt = now
 			}
+			if l.inFlight == 0 && l.head > now+restAfter {
+				l.route = nil // It is most of a lane's memory, and a crowd of lanes may rest at once.
+			}
 		}
 		d.board.place(l, now)
 	}

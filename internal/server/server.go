@@ -89,10 +89,15 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	inFlight, _, clients := c.budget()
-	if !c.NoDispatch {
-		if err := s.startDispatcher(ctx, listener.Addr(), inFlight); err != nil {
-			return err
-		}
+	// Whoever has this host's port now has replaced any node that had it before.
+	host, _ := os.Hostname()
+	if name := host + " " + listener.Addr().String(); c.NoDispatch {
+		err = s.joinIdle(ctx, name)
+	} else {
+		err = s.startDispatcher(ctx, name, inFlight)
+	}
+	if err != nil {
+		return err
 	}
 	s.http = api.Serve(listener, api.Config{Service: s.Service, Ready: s.ready, Pages: s.pages(), TLS: secure, MaxConnections: clients})
 	return nil
@@ -170,12 +175,19 @@ func (s *Server) startService(ctx context.Context, guard *delivery.Guard) error 
 	return nil
 }
 
-func (s *Server) startDispatcher(ctx context.Context, address net.Addr, capacity int) (err error) {
-	// Whoever has this host's port now has replaced any node that had it before.
-	host, _ := os.Hostname()
+// joinIdle takes a lease and no lanes, so that `bide copy` sees a node that takes writes.
+func (s *Server) joinIdle(ctx context.Context, name string) error {
+	leave, err := s.Store.Join(ctx, name, func(store.Notice) {})
+	if err == nil {
+		s.onStop(func() error { leave(); return nil })
+	}
+	return err
+}
+
+func (s *Server) startDispatcher(ctx context.Context, name string, capacity int) (err error) {
 	s.dispatcher, err = dispatch.Start(ctx, dispatch.Config{
 		Store: s.Store, Courier: s.Service.Courier, Log: s.config.Log,
-		Name: host + " " + address.String(), Capacity: capacity, Patience: s.config.Patience,
+		Name: name, Capacity: capacity, Patience: s.config.Patience,
 	})
 	if err != nil {
 		return err

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/bide-dev/bide/internal/core"
 )
 
@@ -19,16 +16,16 @@ var (
 	assumedSchedules = guarded(newTable("schedules", 2, func(f *fields, a *assumption) {
 		walkScheduleProgress(f, &a.schedule)
 		number(f, "version", &a.version)
-	}), 1)
+	}), 1, true)
 	assumedOccurrences = guarded(newTable("occurrences", 3, func(f *fields, a *assumption) {
 		walkOccurrenceProgress(f, &a.occurrence)
 		number(f, "attempt", &a.attempt)
 		number(f, "holder", &a.holder)
-	}), 2)
+	}), 2, false)
 )
 
-func guarded[T any](t table[T], guards int) table[T] {
-	t.Guards = guards
+func guarded[T any](t table[T], guards int, unlocked bool) table[T] {
+	t.Guards, t.Unlocked = guards, unlocked
 	return t
 }
 
@@ -49,7 +46,6 @@ func (tx *Tx) Assume(s *core.Schedule, o *core.Occurrence) {
 }
 
 func (tx *Tx) flushAssumed() {
-	slices.SortFunc(tx.assumed, func(a, b *assumption) int { return cmp.Compare(a.schedule.Key, b.schedule.Key) })
 	assumedSchedules.update(tx.conn, tx.assumed...)
 	assumedOccurrences.update(tx.conn, tx.assumed...)
 	for _, a := range tx.assumed {

@@ -68,7 +68,7 @@ func (f *fields) visitPacked(t Type, v Value) (Value, bool) {
 		return v, false
 	}
 	n, size := binary.Varint(f.bytes)
-	if size < 0 || (t != Integer && uint64(n) > uint64(len(f.bytes)-size)) {
+	if size < 0 || (size == 0 && len(f.bytes) > 0) || (t != Integer && uint64(n) > uint64(len(f.bytes)-size)) {
 		f.err = errors.New("a packed column is damaged")
 		return Value{}, true
 	}

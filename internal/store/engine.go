@@ -130,6 +130,8 @@ type Table struct {
 	// Guards is how many of the last columns an Update compares and does not set.
 	// It fails with ErrRace unless every row is there, and has those values.
 	Guards int
+	// Unlocked says that the rows were not fetched. One that is locked elsewhere then counts as changed, and is not waited for.
+	Unlocked bool
 }
 
 // Column is never NULL: 0, or no bytes, stands for nothing.

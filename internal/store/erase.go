@@ -30,8 +30,7 @@ func (tx *Tx) Purge(env core.Key, before core.Millis) (more bool) {
 			runs = append(runs, ref)
 		}
 	}
-	tx.removeRuns(runs)
-	return len(candidates) == Step
+	return !tx.removeRuns(runs) || len(candidates) == Step
 }
 
 // Overdue lists the environments that have something for Purge.
@@ -45,23 +44,22 @@ func (tx *Tx) Overdue(before core.Millis) (envs []core.Key) {
 func (tx *Tx) ExpireReceipts() (more bool) { return tx.conn.ExpireReceipts(tx.Now, 4*Step) == 4*Step }
 
 // removeRuns removes finished occurrences of locked schedules, with their attempts.
-func (tx *Tx) removeRuns(runs []core.RunRef) {
-	if len(runs) == 0 {
-		return
-	}
+// One with more attempts than a step takes stays, and all is then false.
+func (tx *Tx) removeRuns(runs []core.RunRef) (all bool) {
 	tx.LoadOccurrences(runs)
-	var keys, latest []Value
+	left := tx.removeAttempts(runs)
+	var keys []Value
 	owners := map[*core.Schedule]bool{}
 	for _, run := range runs {
-		keys = appendKeys(keys, run.Env, run.Slot, run.Schedule)
-		if o := tx.occurrences[run]; o != nil && o.Recorded != 0 {
-			latest = appendKeys(latest, o.Env, o.Recorded)
+		s, o := tx.Occurrence(run)
+		if latest := left[run]; latest != 0 {
+			tx.Forget(o, latest)
+		} else if o != nil {
+			keys = appendKeys(keys, run.Env, run.Slot, run.Schedule)
+			owners[s] = owners[s] || run.Slot == s.Current
 		}
-		s := tx.schedules[run.Owner()]
-		owners[s] = owners[s] || run.Slot == s.Current
 	}
 	occurrences.remove(tx.conn, keys)
-	tx.removeAttempts(latest)
 	for s, lostCurrent := range owners {
 		if lostCurrent {
 			var newest core.Key
@@ -83,20 +81,36 @@ func (tx *Tx) removeRuns(runs []core.RunRef) {
 			tx.dropRetiredData(s, since-core.Day) // A day's margin, should the clock have stepped.
 		}
 	}
+	return len(left) == 0
 }
 
-// removeAttempts removes attempts by their keys, and all those before them.
-func (tx *Tx) removeAttempts(keys []Value) {
-	for len(keys) > 0 {
-		var previous []Value
+// removeAttempts goes back through the attempts of loaded occurrences, for a
+// bounded way. It returns the latest attempt of each that has any left.
+func (tx *Tx) removeAttempts(runs []core.RunRef) map[core.RunRef]core.Key {
+	left := map[core.RunRef]core.Key{}
+	for _, run := range runs {
+		if o := tx.occurrences[run]; o != nil && o.Recorded != 0 {
+			left[run] = o.Recorded
+		}
+	}
+	// Each pass is a round trip, which costs about as much as twenty rows.
+	for work := 0; len(left) > 0 && work < 4*Step; {
+		var keys []Value
+		for _, run := range runs {
+			if latest := left[run]; latest != 0 {
+				keys = appendKeys(keys, run.Env, latest)
+			}
+		}
+		work += 20 + len(left)
+		clear(left)
 		attempts.fetch(tx.conn, keys, NoLock, func(a *core.Attempt) {
 			if a.Previous != 0 {
-				previous = appendKeys(previous, a.Run.Env, a.Previous)
+				left[a.Run] = a.Previous
 			}
 		})
 		attempts.remove(tx.conn, keys)
-		keys = previous
 	}
+	return left
 }
 
 // dropRetiredData removes the data that a schedule gave up before an instant. No later occurrence can carry it.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRetention(t *testing.T) {
-	scenarios(t, finishedRecordsGo, unfinishedRecordsStay, longHistoryIsErasedInSteps)
+	scenarios(t, finishedRecordsGo, unfinishedRecordsStay, longHistoryIsErasedInSteps, manyAttemptsGoInSteps)
 }
 
 // leftNothing looks in the store itself for what no list would show. An endpoint has one tag, for its URL.
@@ -61,5 +61,16 @@ func longHistoryIsErasedInSteps(u *user) {
 	u.hold(day)
 	equal(u, "runs", len(u.sink.Calls()), 520)
 	must[any](u, "DELETE "+at(s), nil)
+	u.leftNothing()
+}
+
+func manyAttemptsGoInSteps(u *user) {
+	u.answer(http.StatusInternalServerError)
+	const often = `"retry":{"maxSeconds":1,"maxAttempts":120}`
+	erased, purged := u.create(now, often), u.create(now, often)
+	u.advance(time.Hour)
+	equal(u, "deleting", u.api.Call("DELETE "+at(erased), nil).Status, http.StatusNoContent)
+	equal(u, "the other's attempts", len(u.attempts(purged)), 120)
+	u.advance(31 * day)
 	u.leftNothing()
 }

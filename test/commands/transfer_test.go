@@ -112,6 +112,7 @@ func (p program) refusals(t *testing.T) {
 		{name: "a copy to a malformed URL", args: []string{"copy", "--from", stopped.Data, "--to", "postgres://me:hunter2%zz@127.0.0.1/bide"}, want: "not valid"},
 		{name: "a copy to keywords", args: []string{"copy", "--from", stopped.Data, "--to", "user=me password=hunter2"}, want: "postgres://"},
 		{name: "a URL as the folder of a recovery", args: []string{"keys", "recover", "--data", dead}, want: "--database"},
+		{name: "a retention without a unit", args: []string{"serve", "--retention", "30"}, want: "needs a unit"},
 		{name: "a demo that could send nothing", args: []string{"dev", "--demo", "--no-dispatch"}, want: "--no-dispatch"},
 	}
 	for _, tt := range tests {

@@ -133,6 +133,9 @@ func TestNoDispatchSendsNothing(t *testing.T) {
 		proctest.Eventually(t, "the later callback's time", func() bool {
 			return rig.Must[model.OccurrenceResult](node.Client, "GET /v1/occurrences/"+later, nil).Occurrence.State != model.Planned
 		})
+		if _, err := server.Copy(t.Context(), server.Location{Data: node.Data, Database: database}, server.Location{Data: t.TempDir()}, func(_, _ int64) {}); err == nil || !strings.Contains(err.Error(), "running") {
+			t.Errorf("copying from under a node that takes writes: %v", err)
+		}
 		if node.Quit(); len(sink.Arrivals()) != 0 {
 			t.Errorf("%d callbacks were sent", len(sink.Arrivals()))
 		}

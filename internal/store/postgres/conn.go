@@ -182,12 +182,16 @@ func (e *Engine) statement(v verb, t *store.Table) string {
 	names := strings.Join(store.Names(t.Columns), ", ")
 	rows, keys := "SELECT "+strings.Join(arrays, ", "), "SELECT "+strings.Join(arrays[:t.Keys], ", ")
 	found := " FROM " + t.Name + " WHERE " + strings.Join(equal[:t.Keys], " AND ")
+	skip := ""
+	if t.Unlocked {
+		skip = " FOR UPDATE SKIP LOCKED" // Waiting, out of the order in which others lock, could deadlock.
+	}
 	sql := [...]string{
 		fetch:          "SELECT found.* FROM (" + keys + ") AS given, LATERAL (SELECT " + names + found + " OFFSET 0) AS found",
 		fetchForUpdate: "SELECT found.* FROM (" + keys + ") AS given, LATERAL (SELECT " + names + found + " FOR UPDATE) AS found",
 		insert:         "INSERT INTO " + t.Name + " (" + names + ") " + rows,
 		update: "UPDATE " + t.Name + " AS target SET " + strings.Join(equal[t.Keys:set], ", ") +
-			" FROM (" + rows + ") AS given WHERE target.ctid = (SELECT ctid" + found + ")",
+			" FROM (" + rows + ") AS given WHERE target.ctid = (SELECT ctid" + found + skip + ")",
 		remove: "DELETE FROM " + t.Name + " WHERE ctid = ANY (ARRAY (SELECT found.ctid FROM (" + keys +
 			") AS given, LATERAL (SELECT ctid" + found + " OFFSET 0) AS found))",
 	}[v]

@@ -14,7 +14,8 @@ const gatherBytes = 1<<17 - 1
 // gatherer joins the writes to the write-ahead log, which SQLite makes two to
 // a page, into one for each commit. That is sound because the writer syncs the
 // log before it shows a commit to anyone, and a sync, like every other use of
-// the file, first writes what has been gathered.
+// the file, first writes what has been gathered. Nothing follows that sync:
+// with powersafe overwrite, which is SQLite's default, a commit has no padding.
 type gatherer struct {
 	// file is the log's sqlite3_file, own is its methods, and methods is the copy that stands in for them.
 	file, methods, buffer uintptr
