@@ -31,7 +31,7 @@ func TestTorture(t *testing.T) {
 		t.Parallel()
 		site := rig.Start(t, "", 1)
 		torture(t, site, func(random *rand.Rand) {
-			// The write-ahead log grows to 4 MB, so the first limit may fall anywhere in a transaction. The second is sure to be felt.
+			// The write-ahead log grows past 4 MB, so the first limit may fall anywhere in a transaction. The second is sure to be felt.
 			node := site.Nodes[0]
 			free := node.FillDisk(random.Uint64N(4 << 20))
 			pause(random, 200)
