@@ -48,6 +48,8 @@ type Engine struct {
 	// alone is set while this is known to be the only node, which need notify nobody.
 	alone atomic.Bool
 	nudge chan struct{}
+	// fullAt is when a write last failed for want of disk space.
+	fullAt atomic.Pointer[time.Time]
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -200,6 +202,9 @@ func (e *Engine) classify(err error) error {
 		case code == "23505" || code == "22012" || code == "40001" || code == "40P01":
 			return fmt.Errorf("%w: %w", store.ErrRace, err)
 		case code == "55P03" || code == "57014" || code[:2] == "53":
+			if code == "53100" {
+				e.fullAt.Store(new(time.Now()))
+			}
 			return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 		case code != "25006" && code != "25P03" && !slices.Contains([]string{"08", "28", "3D", "57", "58"}, code[:2]):
 			return err
@@ -213,8 +218,12 @@ func (e *Engine) classify(err error) error {
 	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 }
 
-// Ping implements store.Engine. Only a primary gives out transaction ids.
+// Ping implements store.Engine. Only a primary gives out transaction ids. A full
+// disk does too, and takes any small write, so only a write that failed tells of it.
 func (e *Engine) Ping(ctx context.Context) error {
+	if at := e.fullAt.Load(); at != nil && time.Since(*at) < 3*time.Second {
+		return fmt.Errorf("%w: the database's disk is full", store.ErrUnavailable)
+	}
 	_, err := e.urgent.Exec(ctx, "SELECT pg_current_xact_id()")
 	return e.classify(err)
 }

@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/bide-dev/bide/internal/pgtest"
+	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/internal/store/postgres"
 	"github.com/bide-dev/bide/internal/store/sqlite"
@@ -26,6 +28,22 @@ func TestEngine(t *testing.T) { storetest.Run(t, database, explain) }
 func TestCopyBetweenEngines(t *testing.T) {
 	embedded := func() (store.Engine, error) { return sqlite.Open(t.Context(), t.TempDir()) }
 	storetest.Copy(t, embedded, database(t), embedded)
+}
+
+func TestAFullDiskIsAnOutageThatPasses(t *testing.T) {
+	engine, err := database(t)()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.Close()
+	err = engine.Write(t.Context(), func(c store.Conn) error {
+		c.Exec("DO 'BEGIN RAISE disk_full; END'")
+		return nil
+	})
+	if ping := engine.Ping(t.Context()); !errors.Is(err, store.ErrUnavailable) || !errors.Is(ping, store.ErrUnavailable) {
+		t.Errorf("the write failed with %v, and the ping with %v", err, ping)
+	}
+	proctest.Eventually(t, "the ping to pass", func() bool { return engine.Ping(t.Context()) == nil })
 }
 
 var access = regexp.MustCompile(`(?:Scan(?: Backward)? using (\w+)|Seq Scan) on (\w+)|(Sort)  `)
