@@ -153,6 +153,7 @@ func (s *Server) start() error {
 	go func() {
 		// The kernel signals the child when the thread that started it ends.
 		runtime.LockOSThread()
+		defer runtime.UnlockOSThread() // A thread that ended would take with it whatever else it had started.
 		defer close(exited)
 		started <- cmd.Start()
 		_ = cmd.Wait() // await reports an early exit, with the log

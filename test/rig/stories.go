@@ -93,12 +93,19 @@ func (w *worker) pauseAndResume() {
 
 func (w *worker) put() {
 	in, p := w.draft(w.sink(), 0)
-	for _, delay := range []time.Duration{distant * time.Second, 0} {
+	define := func(delay time.Duration) {
 		p.Revision++
-		in.Trigger, in.Data = model.Trigger{At: p.notBefore.Add(delay).Format(time.RFC3339Nano)}, p.raw()
-		put := Must[model.ScheduleResult](w.Client, "PUT /v1/schedules/by-name/job-"+strconv.Itoa(p.Serial), in)
-		w.note(p, &put.Schedule, &put.Occurrence)
+		in.Name, in.Trigger, in.Data = "job-"+strconv.Itoa(p.Serial), model.Trigger{At: p.notBefore.Add(delay).Format(time.RFC3339Nano)}, p.raw()
 	}
+	// A node that was frozen carries out, when it wakes, a request that was given up on.
+	// Without a key the first put would then rightly count as a later one.
+	define(distant * time.Second)
+	item := model.BatchItem{ScheduleInput: in, IdempotencyKey: "the-first-put-of-" + in.Name}
+	first := Must[model.BatchResults](w.Client, "POST /v1/schedules/batch", model.Batch{Items: []model.BatchItem{item}, Upsert: true}).Results[0]
+	w.note(p, first.Schedule, first.Occurrence)
+	define(0)
+	put := Must[model.ScheduleResult](w.Client, "PUT /v1/schedules/by-name/"+in.Name, in)
+	w.note(p, &put.Schedule, &put.Occurrence)
 }
 
 func (w *worker) recur() {
