@@ -8,6 +8,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,8 +62,8 @@ func (c *Client) Try(timeout time.Duration, route string, body any, headers ...s
 	}
 	ctx, cancel := context.WithTimeout(c.t.Context(), timeout)
 	defer cancel()
-	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(ctx, method, c.urls[rand.N(len(c.urls))]+path, bytes.NewReader(raw))
+	method, target, _ := strings.Cut(route, " ")
+	request, err := http.NewRequestWithContext(ctx, method, c.urls[rand.N(len(c.urls))]+target, bytes.NewReader(raw))
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -85,7 +87,10 @@ func (c *Client) Insist(route string, body any, headers ...string) Answer {
 	deadline := time.Now().Add(patience)
 	for try := 1; ; try++ {
 		timeout := time.Duration(min(try, 10)) * 2 * time.Second
-		if rand.Float64() < c.Flaky {
+		if slices.Contains([]string{"pause", "resume"}, path.Base(route)) {
+			// Given up on, it would be carried out when a frozen node wakes, after the one that undoes it.
+			timeout = 20 * time.Second
+		} else if rand.Float64() < c.Flaky {
 			timeout = rand.N(5 * time.Millisecond)
 		}
 		answer, err := c.Try(timeout, route, body, headers...)
