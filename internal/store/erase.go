@@ -44,7 +44,7 @@ func (tx *Tx) Overdue(before core.Millis) (envs []core.Key) {
 func (tx *Tx) ExpireReceipts() (more bool) { return tx.conn.ExpireReceipts(tx.Now, 4*Step) == 4*Step }
 
 // removeRuns removes finished occurrences of locked schedules, with their attempts.
-// One with more attempts than a step takes stays, and all is then false.
+// It reports whether all are gone: one with more attempts than a step takes stays for the next.
 func (tx *Tx) removeRuns(runs []core.RunRef) (all bool) {
 	tx.LoadOccurrences(runs)
 	left := tx.removeAttempts(runs)

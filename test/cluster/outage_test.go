@@ -74,7 +74,7 @@ func TestAnAttemptThatWasCutOffIsTakenUp(t *testing.T) {
 	}{
 		{"by its node's restart, without waiting for the lease", func(t *testing.T, holder *rig.Node, database string) *rig.Node {
 			holder.Kill()
-			rig.Exec(t, database, "UPDATE nodes SET expires = now() + interval '1 hour'")
+			pgtest.Exec(t, database, "UPDATE nodes SET expires = now() + interval '1 hour'")
 			holder.Start()
 			return holder
 		}},
@@ -152,7 +152,7 @@ func TestNodesThatStartTogetherInstallOnce(t *testing.T) {
 	database := pgtest.URL(t)
 	site := rig.Start(t, database, 5)
 	environments, keys := rig.List[model.Environment](site.Client, "/v1/environments"), rig.List[model.Key](site.Client, "/v1/keys")
-	repeats := rig.Exec(t, database, "SELECT FROM bide_schema GROUP BY version_id HAVING count(*) > 1")
+	repeats := pgtest.Exec(t, database, "SELECT FROM bide_schema GROUP BY version_id HAVING count(*) > 1")
 	if len(environments) != 1 || len(keys) != 1 || repeats != 0 {
 		t.Errorf("there are %d environments and %d keys, and %d migrations ran twice", len(environments), len(keys), repeats)
 	}

@@ -58,7 +58,7 @@ func TestAStartThatWouldDoHarmIsRefusedClearly(t *testing.T) {
 			_, err = db.Exec(newerSchema)
 			check(t, errors.Join(err, db.Close()))
 		}, "run a newer Bide"},
-		{"a newer schema on PostgreSQL", true, func(t *testing.T, _ *rig.Node, database string) { rig.Exec(t, database, newerSchema) }, "run a newer Bide"},
+		{"a newer schema on PostgreSQL", true, func(t *testing.T, _ *rig.Node, database string) { pgtest.Exec(t, database, newerSchema) }, "run a newer Bide"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()

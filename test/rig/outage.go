@@ -4,9 +4,6 @@ package rig
 
 import (
 	"net/http"
-	"testing"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/model"
@@ -41,19 +38,4 @@ func (c *Client) WantUnavailable(endpoint string) {
 	if answer, err := c.Try(patience, "GET /healthz", nil); err != nil || answer.Status != http.StatusOK {
 		c.t.Errorf("/healthz answered %d, %v", answer.Status, err)
 	}
-}
-
-// Exec runs a statement in a database, behind the nodes' backs, and returns how many rows it concerned.
-func Exec(t *testing.T, database, statement string) int64 {
-	t.Helper()
-	conn, err := pgx.Connect(t.Context(), database)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close(t.Context())
-	tag, err := conn.Exec(t.Context(), statement)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tag.RowsAffected()
 }
