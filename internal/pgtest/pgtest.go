@@ -19,11 +19,11 @@ func URL(t testing.TB) string {
 	t.Helper()
 	skipIfMissing(t)
 	shared.once.Do(func() {
-		shared.server, shared.err = create([]string{"fsync=off", "full_page_writes=off"}, initdb...)
+		if shared.server, shared.err = prepare([]string{"fsync=off", "full_page_writes=off"}); shared.err == nil {
+			shared.err = shared.server.initialize(initdb...)
+		}
 	})
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
+	check(t, shared.err)
 	return shared.server.NewDatabase(t)
 }
 
@@ -42,18 +42,32 @@ func Main(m *testing.M) int {
 // Start runs a server for this test alone. Each setting is "name=value".
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
-	return createFor(t, settings, initdb...)
+	return StartUnder(t, nil, settings...)
 }
 
-func createFor(t testing.TB, settings []string, populate ...string) *Server {
+// StartUnder is Start with a command, such as a tracer, that the server runs under.
+func StartUnder(t testing.TB, wrapper []string, settings ...string) *Server {
+	t.Helper()
+	s := prepareFor(t, settings)
+	s.wrapper = wrapper
+	check(t, s.initialize(initdb...))
+	return s
+}
+
+func prepareFor(t testing.TB, settings []string) *Server {
 	t.Helper()
 	skipIfMissing(t)
-	s, err := create(settings, populate...)
+	s, err := prepare(settings)
+	check(t, err)
+	t.Cleanup(s.remove)
+	return s
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(s.remove)
-	return s
 }
 
 func skipIfMissing(t testing.TB) {

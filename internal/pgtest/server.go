@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,7 @@ type Server struct {
 	dir       string
 	port      string
 	settings  []string
+	wrapper   []string
 	account   *syscall.SysProcAttr
 	databases atomic.Int64
 
@@ -44,26 +46,24 @@ type Server struct {
 	exited  chan struct{}
 }
 
-// create fills a data folder by running populate, and starts a server on it.
-func create(settings []string, populate ...string) (*Server, error) {
+// prepare makes a server's folder, with no data in it yet.
+func prepare(settings []string) (*Server, error) {
 	// Not t.TempDir, whose parent is closed to the account that the server runs as.
 	dir, err := os.MkdirTemp("", "pgtest-")
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{dir: dir, settings: settings}
-	if err := s.initialize(populate); err != nil {
+	if s.account, err = account(dir); err != nil {
 		s.remove()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Server) initialize(populate []string) (err error) {
-	if s.account, err = account(s.dir); err != nil {
-		return err
-	}
-	if output, err := s.command(populate[0], populate[1:]...).CombinedOutput(); err != nil {
+// initialize fills the data folder by running populate, and starts the server on it.
+func (s *Server) initialize(populate ...string) error {
+	if output, err := s.command(onData(populate...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", populate[0], err, output)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -74,6 +74,9 @@ func (s *Server) initialize(populate []string) (err error) {
 	listener.Close()
 	return s.start()
 }
+
+// Dir is the server's working folder, where it and its wrapper may write.
+func (s *Server) Dir() string { return s.dir }
 
 // Addr returns the server's host and port, which a restart keeps.
 func (s *Server) Addr() string { return "127.0.0.1:" + s.port }
@@ -99,21 +102,18 @@ func (s *Server) Stop() {
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
 	s.Stop()
-	if err := s.start(); err != nil {
-		t.Fatal(err)
-	}
+	check(t, s.start())
 }
 
 // Standby starts a streaming copy with the same settings. Once it returns, a
 // commit on s waits until the copy has it.
 func (s *Server) Standby(t testing.TB) *Server {
 	t.Helper()
-	standby := createFor(t, s.settings, "pg_basebackup", "--dbname="+s.url("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	standby := prepareFor(t, s.settings)
+	check(t, standby.initialize("pg_basebackup", "--dbname="+s.url("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync"))
 	s.exec(t, "ALTER SYSTEM SET synchronous_standby_names = '*'")
 	s.exec(t, "SELECT pg_reload_conf()")
-	if err := s.await("SELECT count(*) > 0 FROM pg_stat_replication WHERE sync_state = 'sync'"); err != nil {
-		t.Fatal(err)
-	}
+	check(t, s.await("SELECT count(*) > 0 FROM pg_stat_replication WHERE sync_state = 'sync'"))
 	return standby
 }
 
@@ -121,24 +121,27 @@ func (s *Server) Standby(t testing.TB) *Server {
 func (s *Server) Promote(t testing.TB) {
 	t.Helper()
 	s.exec(t, "SELECT pg_promote(wait => false)")
-	if err := s.await("SELECT NOT pg_is_in_recovery()"); err != nil {
-		t.Fatal(err)
-	}
+	check(t, s.await("SELECT NOT pg_is_in_recovery()"))
 }
 
 func (s *Server) url(database string) string {
 	return "postgres://postgres@" + s.Addr() + "/" + database + "?sslmode=disable"
 }
 
-func (s *Server) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(programs(), program), append(args, "-D", "data")...)
+// onData points one of PostgreSQL's programs, given with its arguments, at the data folder.
+func onData(args ...string) []string {
+	return slices.Concat([]string{filepath.Join(programs(), args[0])}, args[1:], []string{"-D", "data"})
+}
+
+func (s *Server) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = s.dir
 	cmd.SysProcAttr = s.account
 	return cmd
 }
 
 func (s *Server) start() error {
-	args := []string{"-p", s.port, "-h", "127.0.0.1", "-k", "", "-c", "max_connections=300"}
+	args := []string{"postgres", "-p", s.port, "-h", "127.0.0.1", "-k", "", "-c", "max_connections=300"}
 	for _, setting := range s.settings {
 		args = append(args, "-c", setting)
 	}
@@ -147,7 +150,7 @@ func (s *Server) start() error {
 		return err
 	}
 	defer log.Close()
-	cmd := s.command("postgres", args...)
+	cmd := s.command(slices.Concat(s.wrapper, onData(args...))...)
 	cmd.Stderr = log
 	started, exited := make(chan error), make(chan struct{})
 	go func() {
@@ -181,9 +184,13 @@ func (s *Server) await(query string) error {
 		case <-s.exited:
 		case <-ctx.Done():
 		}
-		log, _ := os.ReadFile(filepath.Join(s.dir, "log"))
-		return errors.Join(fmt.Errorf("PostgreSQL did not answer true to %q. Its log:\n%s", query, log), err)
+		return errors.Join(fmt.Errorf("PostgreSQL did not answer true to %q. Its log:\n%s", query, s.log()), err)
 	}
+}
+
+func (s *Server) log() string {
+	text, _ := os.ReadFile(filepath.Join(s.dir, "log")) // start made it.
+	return string(text)
 }
 
 func (s *Server) exec(t testing.TB, statement string) {

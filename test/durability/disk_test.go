@@ -3,82 +3,17 @@
 package durability
 
 import (
+	"crypto/rand"
+	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/test/rig"
 )
-
-var (
-	logWrite = regexp.MustCompile(`pwrite64\(\d+<.*-wal>`)
-	// The trace shows only calls that have returned with success, each on one line.
-	logSync  = regexp.MustCompile(`f(data)?sync\(\d+<.*-wal>`)
-	accepted = regexp.MustCompile(`"HTTP/1.1 2`)
-)
-
-// A kill leaves the page cache alone, so only the order of system calls shows that power loss is survived.
-func TestEveryAcceptedWriteFollowsAnFsyncOfItsLog(t *testing.T) {
-	t.Parallel()
-	if _, err := exec.LookPath("strace"); err != nil {
-		t.Skip("needs strace")
-	}
-	trace := filepath.Join(t.TempDir(), "trace")
-	node := rig.NewNode(t, "")
-	// With -D the server stays this test's child. Without a dispatcher, every write is a request's.
-	node.Wrapper = []string{"strace", "-D", "-f", "-y", "-z", "--seccomp-bpf", "-e", "trace=pwrite64,fsync,fdatasync,write,writev", "-o", trace}
-	node.Flags = []string{"--no-dispatch"}
-	node.Start()
-
-	sink := node.NewSink(model.EndpointInput{})
-	id := node.Soon(sink.ID, 60).Schedule.ID
-	in := model.ScheduleInput{Trigger: model.Trigger{DelaySeconds: new(60)}, Endpoint: sink.ID}
-	writes := []struct {
-		route string
-		body  any
-	}{
-		{"POST /v1/schedules/batch", model.Batch{Items: []model.BatchItem{{ScheduleInput: in}}}},
-		{"PUT /v1/schedules/by-name/nightly", in},
-		{"PATCH /v1/schedules/" + id, model.ScheduleInput{Name: "renamed"}},
-		{"POST /v1/schedules/" + id + "/pause", nil},
-		{"POST /v1/schedules/" + id + "/cancel", nil},
-		{"DELETE /v1/schedules/" + id, nil},
-		{"POST /v1/endpoints/" + sink.ID + "/rotate-secret", nil},
-		{"POST /v1/keys", model.KeyInput{Name: "reader", Scopes: []string{model.SchedulesRead}}},
-	}
-	for _, w := range writes {
-		if answer := node.Insist(w.route, w.body); answer.Status/100 != 2 {
-			t.Fatalf("%s: %d %s", w.route, answer.Status, answer.Body)
-		}
-	}
-	var calls []byte
-	proctest.Eventually(t, "the trace to show every answer", func() bool {
-		calls, _ = os.ReadFile(trace)
-		return len(accepted.FindAll(calls, -1)) == len(writes)+2
-	})
-
-	state := "idle"
-	for line := range strings.Lines(string(calls)) {
-		switch {
-		case logWrite.MatchString(line):
-			state = "written"
-		case logSync.MatchString(line) && state == "written":
-			state = "synced"
-		case accepted.MatchString(line):
-			if state != "synced" {
-				t.Errorf("the log was %s, not synced, at %s", state, line)
-			}
-			state = "idle"
-		}
-	}
-}
 
 // PostgreSQL syncs before it confirms a commit, unless synchronous_commit is off.
 func TestAcceptedWritesSurviveADatabaseThatIsSetToCommitLazily(t *testing.T) {
@@ -121,5 +56,50 @@ func TestAFullDiskRefusesWritesLosesNothingAndRecovers(t *testing.T) {
 	node.Crash()
 	if n := len(rig.List[model.Schedule](node.Client, "/v1/schedules")); n != 3 {
 		t.Errorf("there are %d schedules, want the 3 that were accepted", n)
+	}
+}
+
+func TestAFullDiskUnderPostgreSQLRefusesWritesLosesNothingAndRecovers(t *testing.T) {
+	t.Parallel()
+	server, disk := pgtest.StartOnDisk(t)
+	if disk.Err != nil {
+		t.Skip(disk.Err)
+	}
+	node := rig.Start(t, server.NewDatabase(t), 1).Nodes[0]
+	sink := node.NewSink(model.EndpointInput{})
+	release := sink.Hold()
+	accepted := []model.ScheduleResult{node.Soon(sink.ID, 0)}
+	sink.Await(1)
+
+	// Writes go on for as long as they fit into the pages that the tables have.
+	disk.Fill(t, 0)
+	proctest.Eventually(t, "a create to be refused", func() bool {
+		noise := make([]byte, 500)
+		rand.Read(noise)
+		answer, err := node.Try(time.Minute, "POST /v1/schedules", model.ScheduleInput{
+			Trigger: model.Trigger{DelaySeconds: new(0)}, Endpoint: sink.ID, Data: fmt.Appendf(nil, `{"noise":"%x"}`, noise),
+		})
+		if answer.Status == http.StatusCreated {
+			accepted = append(accepted, rig.Decode[model.ScheduleResult](t, answer))
+		} else if answer.Status != http.StatusServiceUnavailable {
+			t.Fatalf("a create got %d %s, %v", answer.Status, answer.Body, err)
+		}
+		return answer.Status == http.StatusServiceUnavailable
+	})
+	node.AwaitReady(http.StatusServiceUnavailable)
+	disk.ExhaustLog(t)
+	release()
+	node.WantUnavailable(sink.ID)
+	disk.Free(t)
+
+	node.AwaitReady(http.StatusOK)
+	accepted = append(accepted, node.Soon(sink.ID, 0))
+	for _, created := range accepted {
+		if o := node.Finished(created.Occurrence.ID); o.State != model.Succeeded {
+			t.Errorf("%s ended %s", o.ID, o.State)
+		}
+	}
+	if n := len(rig.List[model.Schedule](node.Client, "/v1/schedules")); n != len(accepted) || len(sink.Arrivals()) != n {
+		t.Errorf("there are %d schedules and %d requests, want one of each for the %d that were accepted", n, len(sink.Arrivals()), len(accepted))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/bide-dev/bide/internal/pgtest"
+	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/test/rig"
 )
 
@@ -47,18 +48,39 @@ func TestTorture(t *testing.T) {
 	})
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
-		relay := rig.NewRelay(t, pgtest.URL(t))
-		torture(t, rig.Start(t, relay.URL, 1), func(random *rand.Rand) {
+		server, disk := pgtest.StartOnDisk(t)
+		relay := rig.NewRelay(t, server.NewDatabase(t))
+		site := rig.Start(t, relay.URL, 1)
+		cut := func(random *rand.Rand) {
 			for range 5 {
 				relay.Cut()
 				pause(random, 80)
 			}
-		})
+		}
+		if disk.Err != nil {
+			torture(t, site, cut)
+			t.Skipf("passed but for the full disk, which %v", disk.Err)
+		}
+		fill := func(random *rand.Rand, logToo bool) {
+			disk.Fill(t, random.IntN(1<<20))
+			pause(random, 200)
+			if disk.Fill(t, 0); logToo {
+				disk.ExhaustLog(t)
+			}
+			proctest.Eventually(t, "the full disk to be felt", func() bool {
+				disk.Fill(t, 0) // A checkpoint or a vacuum may have made room.
+				answer, _ := site.Try(time.Minute, "GET /readyz", nil)
+				return answer.Status == http.StatusServiceUnavailable
+			})
+			pause(random, 300)
+			disk.Free(t)
+		}
+		torture(t, site, cut, func(random *rand.Rand) { fill(random, false) }, func(random *rand.Rand) { fill(random, true) })
 	})
 }
 
-// torture puts one of the store's own faults after every third kill, and a clean restart after every tenth.
-func torture(t *testing.T, site *rig.Site, storeFault func(*rand.Rand)) {
+// torture puts the store's own faults, in turn, after every third kill, and a clean restart after every tenth.
+func torture(t *testing.T, site *rig.Site, storeFaults ...func(*rand.Rand)) {
 	t.Logf("-seed %d", *seed)
 	random, node := rand.New(rand.NewPCG(*seed, 0)), site.Nodes[0]
 	load := rig.StartLoad(t, site, *seed)
@@ -74,11 +96,11 @@ func torture(t *testing.T, site *rig.Site, storeFault func(*rand.Rand)) {
 			node.Quit()
 			node.Start()
 		}
-		// The last round ends on this fault, so the server must also get over one without a restart.
+		// The last round ends on such a fault, so the server must also get over one without a restart.
 		if (rounds-1-round)%3 == 0 {
 			node.AwaitReady(http.StatusOK) // A server that cannot reach its store rightly refuses to start.
 			pause(random, 100)
-			storeFault(random)
+			storeFaults[round/3%len(storeFaults)](random)
 		}
 	}
 	load.Audit()
