@@ -2,7 +2,7 @@ GO_MODULES   := . test/verifiers bench
 NODE_MODULES := sdk/typescript test/browser
 NODE_PEER    := bench/peers/bullmq
 
-.PHONY: build test setup lint generate race torture bench dist
+.PHONY: build test setup lint generate race fuzz torture bench dist
 
 build:
 	go build -o bide ./cmd/bide
@@ -26,6 +26,13 @@ generate:
 
 race:
 	go test -race ./client/... ./receiver/... ./signature/... ./internal/... ./test/api/...
+
+# Gives each fuzz target a turn. For example: make fuzz ARGS="-fuzztime 10m"
+fuzz: ARGS = -fuzztime 45s
+fuzz:
+	git grep --untracked -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		(cd $$(dirname $$file) && go test -run '^$$' -fuzz "^$$name$$" $(ARGS)) || exit; \
+	done
 
 # For example: make torture ARGS="-kills 50 -callbacks 100000 -seed 7"
 torture: ARGS = -kills 500 -callbacks 1000000
