@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,11 +23,13 @@ const (
 )
 
 // Callback is a verified request. One that came without an envelope (a direct
-// or GET callback, or another sender's event) has only Key, Body and Data.
+// or GET callback, or another sender's event) has only RunKey, RunAttempt, Body and Data.
 type Callback struct {
-	// Key names the run: the occurrence id, with -r1, -r2 … after a redelivery.
+	// RunKey names the run: the occurrence id, with -r1, -r2 … after a redelivery.
 	// It serves as an idempotency key for whatever the handler calls.
-	Key string `json:"-"`
+	RunKey string `json:"-"`
+	// RunAttempt is how often the handler has been started for this run, counting this time.
+	RunAttempt int `json:"-"`
 	// Body is the request's body as it was signed.
 	Body []byte `json:"-"`
 
@@ -45,21 +48,29 @@ type Callback struct {
 }
 
 func bare(key string, body []byte) Callback {
-	return Callback{Key: key, Body: body, Data: body}
+	return Callback{RunKey: key, Body: body, Data: jsonOf(body)}
 }
 
-// parseEnvelope sets Key if the body names an occurrence, even when it fails.
+// jsonOf reads the empty body of a GET as null.
+func jsonOf(body []byte) json.RawMessage {
+	if len(body) == 0 {
+		return json.RawMessage("null")
+	}
+	return body
+}
+
+// parseEnvelope sets RunKey if the body names a run, even when it fails.
 func parseEnvelope(body []byte) (Callback, error) {
-	c := Callback{Body: body}
+	c := Callback{Body: body, Data: jsonOf(nil)}
 	if err := json.Unmarshal(body, &c); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 			return c, fmt.Errorf("%s has the wrong type", wrong.Field)
 		}
 		return c, errors.New("it is not a JSON object with an envelope's fields")
 	}
-	c.Key = c.OccurrenceID
+	c.RunKey = cmp.Or(c.OccurrenceID, c.DeliveryID) // a test has no occurrence
 	if c.Redelivery > 0 {
-		c.Key += "-r" + strconv.Itoa(c.Redelivery)
+		c.RunKey += "-r" + strconv.Itoa(c.Redelivery)
 	}
 	switch c.Type {
 	case TypeDue, TypeTest, TypeOccurrenceFailed, TypeEndpointFailing, TypeEndpointRecovered:

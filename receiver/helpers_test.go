@@ -160,7 +160,7 @@ func (c *calls) want(t testing.TB, keys ...string) {
 	defer c.mu.Unlock()
 	var got []string
 	for _, callback := range c.got {
-		got = append(got, callback.Key)
+		got = append(got, callback.RunKey)
 	}
 	slices.Sort(got)
 	if !slices.Equal(got, slices.Sorted(slices.Values(keys))) {
@@ -173,6 +173,6 @@ func nothing(context.Context, receiver.Callback) error { return nil }
 const createEffects = "CREATE TABLE effects (run_key text)"
 
 func effect(ctx context.Context, tx *sql.Tx, c receiver.Callback) error {
-	_, err := tx.ExecContext(ctx, "INSERT INTO effects VALUES ($1)", c.Key)
+	_, err := tx.ExecContext(ctx, "INSERT INTO effects VALUES ($1)", c.RunKey)
 	return err
 }

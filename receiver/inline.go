@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+var errStopping = errors.New("the inbox is stopping")
+
 // runInline returns nil once the run has succeeded or is parked. A duplicate
 // of a run under way waits for it: were it answered 2xx and the run then to
 // fail, the sender would not come back.
@@ -25,6 +27,8 @@ func (in *Inbox) runInline(ctx context.Context, key string) error {
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-in.stopping:
+			return errStopping
 		}
 	}
 }
@@ -32,8 +36,15 @@ func (in *Inbox) runInline(ctx context.Context, key string) error {
 // attemptInline runs the key if it is pending. It returns the run's state and
 // the handler's error, or no state if the store failed.
 func (in *Inbox) attemptInline(ctx context.Context, key string) (State, error) {
-	// A sender that gives up must not cut the work, or its record, short.
+	if !in.inline.TryRLock() {
+		return "", errStopping
+	}
+	defer in.inline.RUnlock()
+	// A sender that gives up must not cut the work, or its record, short. Only a shutdown does.
 	ctx = context.WithoutCancel(ctx)
+	working, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(in.working, cancel)()
 	var claimed []run
 	var state State
 	err := in.db.write(ctx, func(tx *transaction) (err error) {
@@ -56,7 +67,7 @@ func (in *Inbox) attemptInline(ctx context.Context, key string) (State, error) {
 	}
 	in.leases.hold(claimed...)
 	defer in.leases.drop(claimed[0])
-	o := in.attempt(ctx, claimed[0])
+	o := in.attempt(working, claimed[0])
 	if !o.recorded {
 		if err := in.db.write(ctx, func(tx *transaction) error { return tx.settle([]outcome{o}) }); err != nil {
 			in.config.Logger.Error("the inbox could not record a run, which will count as cut off", "run", key, "state", o.state, "error", err)

@@ -13,8 +13,11 @@ import (
 func TestInlineWorksBeforeItAnswers(t *testing.T) {
 	onBoth(t, func(s *site) {
 		s.exec(createEffects)
-		broken := errors.New("not yet")
+		broken, calls := errors.New("not yet"), 0
 		inbox := s.start(receiver.Config{Inline: true, MaxAttempts: 1, HandleTx: func(ctx context.Context, tx *sql.Tx, c receiver.Callback) error {
+			if calls++; c.RunAttempt != calls || c.Attempt != 1 {
+				s.Errorf("call %d has RunAttempt %d and Attempt %d", calls, c.RunAttempt, c.Attempt)
+			}
 			return errors.Join(effect(ctx, tx, c), broken)
 		}})
 		s.send(inbox, "occ_1", 500)

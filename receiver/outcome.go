@@ -54,7 +54,7 @@ func (c Config) judge(r run, err error) outcome {
 	case errors.Is(err, ErrPermanent), r.attempts >= c.MaxAttempts && !c.Inline:
 		o.state = Failed
 	default:
-		o.state, o.wait = Pending, c.Backoff
+		o.state, o.wait = Pending, min(c.Backoff, maxBackoff)
 		for n := 1; n < r.attempts && o.wait < maxBackoff; n++ {
 			o.wait = min(2*o.wait, maxBackoff)
 		}
@@ -72,9 +72,9 @@ func (o outcome) errorText() string {
 func (in *Inbox) log(o outcome) {
 	switch o.state {
 	case Pending:
-		in.config.Logger.Warn("a run failed and will be tried again", "run", o.callback.Key, "attempts", o.attempts, "error", o.err)
+		in.config.Logger.Warn("a run failed and will be tried again", "run", o.callback.RunKey, "attempts", o.attempts, "error", o.err)
 	case Failed, Interrupted:
-		in.config.Logger.Error("a run is parked until it is retried", "run", o.callback.Key, "state", o.state, "attempts", o.attempts, "error", o.err)
+		in.config.Logger.Error("a run is parked until it is retried", "run", o.callback.RunKey, "state", o.state, "attempts", o.attempts, "error", o.err)
 	}
 }
 
@@ -85,6 +85,10 @@ func (in *Inbox) attempt(ctx context.Context, r run) outcome {
 		err = in.attemptTx(ctx, r.callback)
 	} else {
 		err = contain(func() error { return in.config.Handle(ctx, r.callback) })
+	}
+	if err != nil && ctx.Err() != nil && !errors.Is(err, ErrInterrupted) {
+		// A handler that fails because it was cancelled has not said that it is safe to call again.
+		err = fmt.Errorf("%w: %w", ErrInterrupted, err)
 	}
 	o := in.config.judge(r, err)
 	o.recorded = err == nil && in.config.HandleTx != nil
@@ -103,7 +107,7 @@ func (in *Inbox) attemptTx(ctx context.Context, callback Callback) error {
 		// Marked last, so that no lock on the run is held while the handler works.
 		// If a lapsed lease let two attempts overlap, the second changes no row and rolls back.
 		var changed int64
-		if changed, err = tx.succeed([]any{callback.Key}); changed == 1 {
+		if changed, err = tx.succeed([]any{callback.RunKey}); changed == 1 {
 			return tx.sql.Commit()
 		}
 	}

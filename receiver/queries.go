@@ -17,7 +17,7 @@ func (tx *transaction) insert(callbacks []Callback) error {
 	for i := range callbacks {
 		sorted[i] = &callbacks[i]
 	}
-	slices.SortStableFunc(sorted, func(a, b *Callback) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortStableFunc(sorted, func(a, b *Callback) int { return strings.Compare(a.RunKey, b.RunKey) })
 
 	args, now := make([]any, 0, 5*len(sorted)), any(tx.now)
 	for _, c := range sorted {
@@ -25,7 +25,7 @@ func (tx *transaction) insert(callbacks []Callback) error {
 		if c.DeliveryID != "" {
 			deliveryID = c.DeliveryID
 		}
-		args = append(args, c.Key, deliveryID, c.Body, now, now)
+		args = append(args, c.RunKey, deliveryID, c.Body, now, now)
 	}
 	_, err := tx.exec(`INSERT INTO {runs} (run_key, delivery_id, body, received_at, state_at) VALUES `+
 		repeat("(?,?,?,?,?)", len(sorted))+` ON CONFLICT DO NOTHING`, args...)
@@ -56,6 +56,7 @@ func (tx *transaction) claim(config Config, condition string, arg any) ([]run, e
 		if deliveryID.Valid {
 			r.callback, _ = parseEnvelope(body) // it was validated before it was stored
 		}
+		r.callback.RunAttempt = r.attempts
 		return r, err
 	})
 }
@@ -67,14 +68,14 @@ func (tx *transaction) settle(outcomes []outcome) error {
 	for _, o := range outcomes {
 		if o.state == Succeeded {
 			if !o.recorded {
-				succeeded = append(succeeded, o.callback.Key)
+				succeeded = append(succeeded, o.callback.RunKey)
 			}
 			continue
 		}
 		_, err := tx.exec(`
 			UPDATE {runs} SET state = ?, state_at = ?, last_error = ?
 			WHERE run_key = ? AND claim = ? AND state NOT IN ('pending', 'succeeded')`,
-			string(o.state), tx.now+o.wait.Milliseconds(), o.errorText(), o.callback.Key, o.claim)
+			string(o.state), tx.now+o.wait.Milliseconds(), o.errorText(), o.callback.RunKey, o.claim)
 		if err != nil {
 			return err
 		}
@@ -109,7 +110,7 @@ func (tx *transaction) lapsed() ([]run, error) {
 		return nil, err
 	}
 	return collect(rows, func(rows *sql.Rows) (r run, err error) {
-		err = rows.Scan(&r.callback.Key, &r.claim, &r.attempts, &r.repeatable)
+		err = rows.Scan(&r.callback.RunKey, &r.claim, &r.attempts, &r.repeatable)
 		return r, err
 	})
 }

@@ -56,6 +56,9 @@ type Inbox struct {
 	abandon context.CancelFunc
 	worker  sync.WaitGroup
 	keeper  sync.WaitGroup
+	// inline is held for reading by each inline attempt, and for good by Shutdown.
+	inline  sync.RWMutex
+	drained chan struct{}
 }
 
 // New creates the inbox's tables if they are missing, and starts its worker.
@@ -72,10 +75,13 @@ func New(ctx context.Context, config Config) (*Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Inbox{Store: store, config: config.withDefaults(), verifier: verifier, arrived: make(chan struct{}, 1), stopping: make(chan struct{})}
+	in := &Inbox{Store: store, config: config.withDefaults(), verifier: verifier, arrived: make(chan struct{}, 1), stopping: make(chan struct{}), drained: make(chan struct{})}
 	in.alive, in.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	in.working, in.cancelWorking = context.WithCancel(in.alive)
-	in.stop = sync.OnceFunc(func() { close(in.stopping) })
+	in.stop = sync.OnceFunc(func() {
+		close(in.stopping)
+		go in.drain()
+	})
 	in.intake = batch.New(batch.Config[Callback]{
 		Commit:   in.accept,
 		Size:     batchWeight,
@@ -107,13 +113,16 @@ func (in *Inbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (in *Inbox) receive(r *http.Request) error {
 	callback, err := in.verifier.Verify(r)
+	if errors.Is(err, errBodyRead) {
+		in.config.Logger.Error("the inbox is set up wrongly, and answers 500", "error", err)
+	}
 	if err != nil || callback.Type == TypeTest {
 		return err
 	}
 	if err := in.intake.Do(callback); err != nil || !in.config.Inline {
 		return err
 	}
-	return in.runInline(r.Context(), callback.Key)
+	return in.runInline(r.Context(), callback.RunKey)
 }
 
 func (in *Inbox) accept(callbacks []Callback) error {
@@ -145,29 +154,30 @@ func (in *Inbox) Retry(ctx context.Context, key string) error {
 }
 
 // Shutdown answers 503 from now on, starts no more runs, and waits for the
-// worker's handlers. If ctx ends first it cancels them and returns ctx's error.
-// Shut the HTTP server down before it: that is what waits for inline handlers.
+// handlers at work. If ctx ends first it cancels them and returns ctx's error,
+// and those that do not then succeed count as cut off.
 func (in *Inbox) Shutdown(ctx context.Context) error {
 	defer in.keeper.Wait()
 	defer in.abandon()
 	in.stop()
-	drained := make(chan struct{})
-	go func() {
-		in.intake.Close()
-		in.worker.Wait()
-		close(drained)
-	}()
 	select {
-	case <-drained:
+	case <-in.drained:
 		return nil
 	case <-ctx.Done():
 	}
 	in.cancelWorking()
 	select {
-	case <-drained:
+	case <-in.drained:
 	case <-time.After(cancelGrace):
 	}
 	return ctx.Err()
+}
+
+func (in *Inbox) drain() {
+	in.intake.Close()
+	in.worker.Wait()
+	in.inline.Lock()
+	close(in.drained)
 }
 
 // Close is [Inbox.Shutdown] with 25 seconds to finish. It leaves the database open.

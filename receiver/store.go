@@ -35,7 +35,7 @@ const pageSize = 500
 
 // Run is a stored callback's progress.
 type Run struct {
-	Key        string    `json:"key"`
+	RunKey     string    `json:"runKey"`
 	State      State     `json:"state"`
 	Attempts   int       `json:"attempts"`
 	ReceivedAt time.Time `json:"receivedAt"`
@@ -100,13 +100,13 @@ func (s *Store) page(ctx context.Context, state State, after listed) ([]listed, 
 	rows, err := conn.QueryContext(ctx, s.db.render(`
 		SELECT run_key, attempts, received_at, coalesce(last_error, ''), state_at FROM {runs}
 		WHERE state = ? AND state_at >= ? AND (state_at > ? OR run_key > ?) ORDER BY state_at, run_key LIMIT ?`),
-		string(state), after.stateAt, after.stateAt, after.Key, pageSize)
+		string(state), after.stateAt, after.stateAt, after.RunKey, pageSize)
 	if err != nil {
 		return nil, err
 	}
 	return collect(rows, func(rows *sql.Rows) (listed, error) {
 		l, receivedAt := listed{Run: Run{State: state}}, int64(0)
-		err := rows.Scan(&l.Key, &l.Attempts, &receivedAt, &l.LastError, &l.stateAt)
+		err := rows.Scan(&l.RunKey, &l.Attempts, &receivedAt, &l.LastError, &l.stateAt)
 		l.ReceivedAt = time.UnixMilli(receivedAt).UTC()
 		return l, err
 	})

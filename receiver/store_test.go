@@ -83,7 +83,7 @@ func TestHandlersWriteThroughTheSamePool(t *testing.T) {
 				s.db.SetMaxOpenConns(limit)
 				s.exec(createEffects)
 				inbox := s.start(receiver.Config{MaxAttempts: 1, Handle: func(ctx context.Context, c receiver.Callback) error {
-					_, err := s.db.ExecContext(ctx, "INSERT INTO effects VALUES ($1)", c.Key)
+					_, err := s.db.ExecContext(ctx, "INSERT INTO effects VALUES ($1)", c.RunKey)
 					return err
 				}})
 				for i := range 60 {
@@ -120,7 +120,7 @@ func TestAFailingStoreAnswers503AndRecovers(t *testing.T) {
 func TestOnlyOldSuccessesAreForgotten(t *testing.T) {
 	onBoth(t, func(s *site) {
 		inbox := s.start(receiver.Config{Handle: func(_ context.Context, c receiver.Callback) error {
-			if c.Key == "occ_parked" {
+			if c.RunKey == "occ_parked" {
 				return receiver.ErrPermanent
 			}
 			return nil
@@ -150,7 +150,7 @@ func TestListPagesThroughRunsThatShareAMoment(t *testing.T) {
 		sending.Wait()
 		runs, keys := s.list(inbox), map[string]bool{}
 		for _, run := range runs {
-			keys[run.Key] = true
+			keys[run.RunKey] = true
 		}
 		if len(runs) != 1100 || len(keys) != 1100 {
 			s.Errorf("listed %d runs with %d keys, want 1100", len(runs), len(keys))

@@ -3,6 +3,7 @@ package receiver
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,12 +11,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/bide-dev/bide/signature"
 )
 
 // MaxBodyBytes is the largest body that is accepted.
 const MaxBodyBytes = 1 << 20
+
+var errBodyRead = errors.New("the body was read before it reached the receiver: mount the receiver ahead of any middleware that parses bodies")
 
 // Refusal says why a request was not accepted, in words that are safe to send back.
 type Refusal struct {
@@ -71,6 +75,9 @@ func (v *Verifier) Verify(r *http.Request) (Callback, error) {
 	if err := v.signatures.Verify(strings.Join(r.Header[v.header], ","), body, now); err != nil {
 		return Callback{}, refuse(http.StatusUnauthorized, "%s: %w", v.header, err)
 	}
+	if !utf8.Valid(body) || !json.Valid(jsonOf(body)) {
+		return Callback{}, refuse(http.StatusBadRequest, "the body is not JSON in UTF-8")
+	}
 	if v.idPath != nil {
 		id := idAt(body, v.idPath)
 		if !usableID(id) {
@@ -83,8 +90,7 @@ func (v *Verifier) Verify(r *http.Request) (Callback, error) {
 	// A direct callback's data may look like an envelope. What gives it away is
 	// a signed webhook-id that names another run.
 	id := r.Header.Get(signature.StandardIDHeader)
-	bareTest := invalid == nil && envelope.Key == ""
-	if id != envelope.Key && usableID(id) && !bareTest {
+	if id != envelope.RunKey && usableID(id) {
 		if _, err := v.signatures.VerifyStandard(r.Header, body, now); err == nil {
 			return bare(id, body), nil
 		}
@@ -105,7 +111,7 @@ func readBody(r *http.Request) ([]byte, error) {
 	case max(r.ContentLength, int64(body.Len())) > MaxBodyBytes:
 		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", MaxBodyBytes)
 	case errors.Is(err, http.ErrBodyReadAfterClose), err == nil && int64(body.Len()) < r.ContentLength:
-		return nil, refuse(http.StatusInternalServerError, "the body was read before it reached the receiver: mount the receiver ahead of any middleware that parses bodies")
+		return nil, &Refusal{Status: http.StatusInternalServerError, Reason: errBodyRead}
 	case err != nil:
 		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}

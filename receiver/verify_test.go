@@ -18,7 +18,7 @@ import (
 
 func TestVerifyReturnsTheEnvelope(t *testing.T) {
 	want := receiver.Callback{
-		Key: "occ_1-r2", Type: receiver.TypeDue, DeliveryID: "dlv_1", OccurrenceID: "occ_1", ScheduleID: "sch_1", ScheduleName: "日次",
+		RunKey: "occ_1-r2", Type: receiver.TypeDue, DeliveryID: "dlv_1", OccurrenceID: "occ_1", ScheduleID: "sch_1", ScheduleName: "日次",
 		PlannedFor: time.Date(2027, 1, 2, 15, 4, 35, 0, time.UTC), Attempt: 3, Redelivery: 2, Data: []byte(`{"z":9007199254740993,"a":"<é>"}`),
 	}
 	verifier := must(receiver.NewVerifier(receiver.Config{Secrets: []string{"whsec_bmV3", secret + "\r\n"}}))

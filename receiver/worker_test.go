@@ -107,7 +107,7 @@ func (g gate) handle(ctx context.Context, _ receiver.Callback) error {
 	case <-g.open:
 		return nil
 	case <-ctx.Done():
-		return receiver.ErrInterrupted
+		return ctx.Err()
 	}
 }
 
@@ -138,18 +138,24 @@ func TestShutdownFinishesWhatRunsAndLeavesTheRest(t *testing.T) {
 }
 
 func TestShutdownOutOfTimeCancelsHandlersAndRecordsThem(t *testing.T) {
-	onBoth(t, func(s *site) {
-		g := newGate()
-		inbox := s.start(receiver.Config{Handle: g.handle})
-		s.send(inbox, "occ_1", 204)
-		<-g.entered
-		ctx, cancel := context.WithCancel(s.Context())
-		cancel()
-		if err := inbox.Shutdown(ctx); !errors.Is(err, context.Canceled) {
-			s.Errorf("got %v", err)
-		}
-		s.wantCount("bide_inbox WHERE state = 'interrupted'", 1)
-	})
+	for _, inline := range []bool{false, true} {
+		t.Run(fmt.Sprint("inline=", inline), func(t *testing.T) {
+			onBoth(t, func(s *site) {
+				g := newGate()
+				inbox := s.start(receiver.Config{Handle: g.handle, Inline: inline})
+				var sending sync.WaitGroup
+				defer sending.Wait()
+				sending.Go(func() { s.send(inbox, "occ_1", 204) })
+				<-g.entered
+				ctx, cancel := context.WithCancel(s.Context())
+				cancel()
+				if err := inbox.Shutdown(ctx); !errors.Is(err, context.Canceled) {
+					s.Errorf("got %v", err)
+				}
+				s.wantCount("bide_inbox WHERE state = 'interrupted'", 1)
+			})
+		})
+	}
 }
 
 func TestRunsOfAProcessThatWentSilent(t *testing.T) {

@@ -15,14 +15,13 @@ const {
 const bide = new BideClient({ baseUrl: BIDE_URL, apiKey: BIDE_API_KEY });
 
 const db = new Database("trials.db");
-db.pragma("journal_mode = WAL");
 db.exec("CREATE TABLE IF NOT EXISTS ended_trials (email TEXT NOT NULL)");
 
 // The row commits with the inbox's record of the callback, so it is written exactly once.
 const inbox = await openInbox({
   store: sqliteStore(db),
-  secret: BIDE_SIGNING_SECRET,
-  transactionalHandler({ data }: Callback<{ email: string }>, tx) {
+  secrets: BIDE_SIGNING_SECRET,
+  handleTx({ data }: Callback<{ email: string }>, tx) {
     tx.prepare("INSERT INTO ended_trials VALUES (?)").run(data.email);
   },
 });
@@ -60,7 +59,7 @@ const server = app.listen(Number(PORT), "127.0.0.1", (error) => {
 
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.once(signal, async () => {
-    await inbox.stop();
+    await inbox.close();
     server.close(() => db.close());
   });
 }

@@ -74,6 +74,6 @@ func remind(ctx context.Context, tx *sql.Tx, callback receiver.Callback) error {
 	if err := json.Unmarshal(callback.Data, &data); err != nil {
 		return fmt.Errorf("%w: %w", receiver.ErrPermanent, err)
 	}
-	_, err := tx.ExecContext(ctx, "INSERT INTO reminders VALUES (?, ?)", data.Order, callback.Key)
+	_, err := tx.ExecContext(ctx, "INSERT INTO reminders VALUES (?, ?)", data.Order, callback.RunKey)
 	return err
 }

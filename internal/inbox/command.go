@@ -31,7 +31,7 @@ func Command(argv []string, timeout time.Duration, stdout, stderr io.Writer) (Ha
 		defer cancel()
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(callback.Body), stdout, stderr
-		cmd.Env = append(slices.Clip(environment), "BIDE_RUN_KEY="+callback.Key)
+		cmd.Env = append(slices.Clip(environment), "BIDE_RUN_KEY="+callback.RunKey)
 		cmd.WaitDelay = time.Second // for a background child that keeps the pipes open
 		isolate(cmd)
 

@@ -35,7 +35,7 @@ func Forward(target string, timeout time.Duration) (Handler, error) {
 			return err
 		}
 		request.Header.Set("Content-Type", "application/json")
-		request.Header.Set("Idempotency-Key", callback.Key)
+		request.Header.Set("Idempotency-Key", callback.RunKey)
 		response, err := client.Do(request)
 		if err != nil {
 			cause := errors.Unwrap(err) // without the URL, which may hold a token

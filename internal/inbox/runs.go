@@ -64,7 +64,7 @@ func printTable(w io.Writer, all runs) error {
 		if run.LastError != "" {
 			lastError = fmt.Sprintf("%q", run.LastError) // it may hold terminal escapes
 		}
-		fmt.Fprintf(w, row, run.Key, run.State, run.Attempts, run.ReceivedAt.Format(time.RFC3339), lastError)
+		fmt.Fprintf(w, row, run.RunKey, run.State, run.Attempts, run.ReceivedAt.Format(time.RFC3339), lastError)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/bide-dev/bide/receiver"
 )
 
-var callback = receiver.Callback{Key: "occ_1-r2", Body: []byte(`{"text":"$(exit 1) 日本"}`)}
+var callback = receiver.Callback{RunKey: "occ_1-r2", Body: []byte(`{"text":"$(exit 1) 日本"}`)}
 
 func verdict(err error) receiver.State {
 	switch {
@@ -82,7 +82,7 @@ func TestForward(t *testing.T) {
 			var requests atomic.Int32
 			app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				requests.Add(1)
-				if body, _ := io.ReadAll(r.Body); !bytes.Equal(body, callback.Body) || r.Header.Get("Idempotency-Key") != callback.Key {
+				if body, _ := io.ReadAll(r.Body); !bytes.Equal(body, callback.Body) || r.Header.Get("Idempotency-Key") != callback.RunKey {
 					t.Errorf("got %s with %v", body, r.Header)
 				}
 				row.answer(w, r)

@@ -22,7 +22,7 @@ var crockford = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPaddi
 // ServeHTTP or for a client. Fields left empty get fresh ids and a first
 // attempt's values, so two calls with one OccurrenceID make a duplicate.
 //
-// If Body is set it is sent instead of an envelope, as a direct callback with Key as its id.
+// If Body is set it is sent instead of an envelope, as a direct callback with RunKey as its id.
 func NewRequest(t testing.TB, url, secret string, c receiver.Callback) *http.Request {
 	t.Helper()
 	must := func(err error) {
@@ -34,7 +34,7 @@ func NewRequest(t testing.TB, url, secret string, c receiver.Callback) *http.Req
 	signer, err := signature.NewSigner(secret)
 	must(err)
 
-	c.OccurrenceID = cmp.Or(c.OccurrenceID, c.Key, newID("occ_"))
+	c.OccurrenceID = cmp.Or(c.OccurrenceID, c.RunKey, newID("occ_"))
 	key := c.OccurrenceID
 	if c.Redelivery > 0 {
 		key += "-r" + strconv.Itoa(c.Redelivery)

@@ -45,7 +45,7 @@ func TestInbox(t *testing.T) {
 	inbox := openInbox(t, db, func(_ context.Context, c receiver.Callback) error {
 		mu.Lock()
 		defer mu.Unlock()
-		ran[c.Key] += string(c.Data)
+		ran[c.RunKey] += string(c.Data)
 		return nil
 	})
 	proctest.Eventually(t, "the running one to be parked", func() bool { return len(keysIn(t, store, receiver.Interrupted)) == 2 })
@@ -68,7 +68,7 @@ func writeInbox(t *testing.T) {
 	db, frozen := openSQLite(t, t.TempDir()), make(chan struct{})
 	defer close(frozen)
 	inbox := openInbox(t, db, func(_ context.Context, c receiver.Callback) error {
-		switch c.Key {
+		switch c.RunKey {
 		case runKey(receiver.Failed):
 			return receiver.ErrPermanent
 		case runKey(receiver.Interrupted):
@@ -114,7 +114,7 @@ func deliver(t *testing.T, inbox *receiver.Inbox, state receiver.State, data str
 func keysIn(t *testing.T, store *receiver.Store, states ...receiver.State) (keys []string) {
 	for run, err := range store.List(t.Context(), states...) {
 		check(t, err)
-		keys = append(keys, run.Key)
+		keys = append(keys, run.RunKey)
 	}
 	return keys
 }

@@ -205,13 +205,13 @@ func testEveryKindOfRequest(t *testing.T, bide server) {
 	}{
 		{object{}, `{"order":17}`},
 		{object{"bodyMode": "direct"}, `{"order":17}`},
-		{object{"method": "GET"}, ""},
+		{object{"method": "GET"}, "null"},
 	} {
 		ran := make(chan string, 2)
 		endpoint := startInbox(t, bide, row.settings, receiver.Config{
 			DB: openEffects(t, "sqlite", sqliteFile(t)), Inline: true,
 			Handle: func(_ context.Context, c receiver.Callback) error {
-				ran <- fmt.Sprintf("%s %s", c.Key, c.Data)
+				ran <- fmt.Sprintf("%s %s", c.RunKey, c.Data)
 				return nil
 			},
 		})

@@ -42,7 +42,7 @@ func TestInboxCommands(t *testing.T) {
 				if err := json.Unmarshal([]byte(must(run(env, "list", "--json", "--state", state))), &list); err != nil {
 					t.Fatal(err)
 				}
-				return len(list.Items) == 1 && list.Items[0].Key == "occ_1"
+				return len(list.Items) == 1 && list.Items[0].RunKey == "occ_1"
 			})
 		}
 		await("failed")

@@ -111,7 +111,7 @@ func transact(t *testing.T, secret string) (Behaviour, *sql.DB) {
 	inbox, err := receiver.New(t.Context(), receiver.Config{
 		DB: db, Secrets: []string{secret}, Logger: slog.New(slog.DiscardHandler),
 		HandleTx: func(ctx context.Context, tx *sql.Tx, c receiver.Callback) error {
-			_, err := tx.ExecContext(ctx, "INSERT INTO work VALUES (?)", c.Key)
+			_, err := tx.ExecContext(ctx, "INSERT INTO work VALUES (?)", c.RunKey)
 			return err
 		},
 	})

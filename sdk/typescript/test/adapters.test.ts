@@ -9,30 +9,34 @@ import { newDatabase } from "./support/databases.js";
 import { secret, serve } from "./support/harness.js";
 import { openTestInbox } from "./support/inbox.js";
 
-const keepRaw = express.json({ verify: (request, _, rawBody) => Object.assign(request, { rawBody }) });
+const keepRaw = express.json({
+  limit: "2mb",
+  verify: (request, _, rawBody) => Object.assign(request, { rawBody }),
+});
 
 const routes: [string, (inbox: Inbox) => RequestListener][] = [
   ["node:http", (inbox) => inbox.node],
   ["Express, before the JSON parser", (inbox) => express().post("/", inbox.node).use(express.json())],
-  ["Express, after express.raw", (inbox) => express().post("/", express.raw({ type: "*/*" }), inbox.node)],
+  [
+    "Express, after express.raw",
+    (inbox) => express().post("/", express.raw({ type: "*/*", limit: "2mb" }), inbox.node),
+  ],
   ["Express, after a parser that keeps rawBody", (inbox) => express().use(keepRaw).post("/", inbox.node)],
 ];
 
 for (const [name, route] of routes) {
   test(`${name} receives callbacks`, async (t) => {
-    const { inbox, reaches, ran } = await openTestInbox(t, await newDatabase(t, "SQLite"), {
-      maxBodyBytes: 1000,
-    });
+    const { inbox, reaches, ran } = await openTestInbox(t, await newDatabase(t, "SQLite"));
     const url = await serve(t, route(inbox));
     assert.equal((await fetch(url, fakeCallback({ secret: "other" }))).status, 401);
-    assert.equal((await fetch(url, fakeCallback({ secret, data: "x".repeat(90_000) }))).status, 413);
+    assert.equal((await fetch(url, fakeCallback({ secret, data: "x".repeat(1 << 20) }))).status, 413);
     assert.equal(
       (await fetch(url, fakeCallback({ secret, data: ["日本"], bodyMode: "direct" }))).status,
       204,
     );
     await reaches("succeeded");
     assert.deepEqual(
-      ran.map(({ data, envelope }) => [data, envelope]),
+      ran.map(({ data, occurrenceId }) => [data, occurrenceId]),
       [[["日本"], undefined]],
     );
   });
@@ -60,16 +64,18 @@ test("an id that a database would refuse does not fail the batch it would join",
 });
 
 test("a secret that was read from a file works", async (t) => {
-  const { deliver } = await openTestInbox(t, await newDatabase(t, "SQLite"), { secret: `${secret}\r\n` });
+  const { deliver } = await openTestInbox(t, await newDatabase(t, "SQLite"), { secrets: `${secret}\r\n` });
   assert.equal(await deliver("occ_1"), 204);
 });
 
 const mistakes: [string, object, RegExp][] = [
-  ["an unset secret", { secret: undefined }, /secret is empty/],
+  ["an unset secret", { secrets: undefined }, /secret is empty/],
   ["no store", { store: undefined }, /store must be/],
-  ["no handler", { handler: undefined }, /exactly one/],
-  ["two handlers", { handler() {}, transactionalHandler() {} }, /exactly one/],
-  ["an async transaction on SQLite", { async transactionalHandler() {} }, /cannot be async/],
+  ["no handler", { handle: undefined }, /exactly one/],
+  ["two handlers", { handle() {}, handleTx() {} }, /exactly one/],
+  ["an async transaction on SQLite", { async handleTx() {} }, /cannot be async/],
+  ["a handler that would never run", { acceptOnly: true, handle() {} }, /acceptOnly runs nothing/],
+  ["a JSONPath", { idPath: "$.id" }, /joined by dots/],
   ["a misspelt option", { idempotant: true }, /no option called idempotant/],
   ["no concurrency", { concurrency: 0 }, /concurrency must be/],
   ["a table name that is not a plain one", { table: "my inbox" }, /table must be/],
@@ -84,6 +90,8 @@ for (const [name, options, message] of mistakes) {
   });
 }
 
-test("set-up error: a database whose path was unset, which SQLite would throw away", () => {
-  assert.throws(() => sqliteStore(new Database(undefined)), /file name/);
+test("set-up error: a database that SQLite would throw away", () => {
+  for (const name of [undefined, "", ":memory:"]) {
+    assert.throws(() => sqliteStore(new Database(name)), /must be a file/);
+  }
 });

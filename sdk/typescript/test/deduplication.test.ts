@@ -9,7 +9,7 @@ const table = JSON.parse(readFileSync(`${repository}/testdata/deduplication.json
 
 for (const { name, settings, deliveries, runs } of table.cases) {
   testOnBoth(name, async (t, db) => {
-    const { send, ran, keys } = await openTestInbox(t, db, { secret: table.secret, ...settings });
+    const { send, ran, keys } = await openTestInbox(t, db, { secrets: table.secret, ...settings });
     const accepted: string[] = [];
     for (const {
       body,

@@ -65,7 +65,7 @@ testOnBoth(
       expected.push(`${id}-r1`);
     }
     const idle = async () =>
-      (await db.sql("SELECT 1 FROM bide_callbacks WHERE state <> 'succeeded'")).length === 0;
+      (await db.sql("SELECT 1 FROM bide_inbox WHERE state <> 'succeeded'")).length === 0;
     await eventually(
       "all work is done",
       async () => (await done()) >= expected.length && idle(),

@@ -10,7 +10,6 @@ import { eventually, gate, secret } from "./support/harness.js";
 import { forkReceiver, openTestInbox } from "./support/inbox.js";
 
 const numbered = (count: number) => Array.from({ length: count }, (_, n) => `occ_${n}`).sort();
-const forever = () => new Promise(() => {});
 
 testOnBoth("a handler gets exact data, and only the key outlives success", async (t, db) => {
   const { deliver, reaches, ran } = await openTestInbox(t, db);
@@ -19,8 +18,8 @@ testOnBoth("a handler gets exact data, and only the key outlives success", async
   await reaches("succeeded");
   assert.equal(ran[0]?.rawData, rawData);
   assert.deepEqual(ran[0]?.data, { id: 9007199254740993n, price: 1.5, who: "Zoë\0" });
-  assert.equal(ran[0]?.envelope?.scheduleName, "nightly");
-  assert.deepEqual(await db.sql("SELECT body FROM bide_callbacks"), [{ body: null }]);
+  assert.equal(ran[0]?.scheduleName, "nightly");
+  assert.deepEqual(await db.sql("SELECT body FROM bide_inbox"), [{ body: null }]);
 });
 
 testOnBoth("concurrent duplicates on inboxes that share a table run once", async (t, db) => {
@@ -35,11 +34,11 @@ testOnBoth("concurrent duplicates on inboxes that share a table run once", async
 });
 
 testOnBoth("callbacks that arrive together share a commit, and wait for a worker", async (t, db) => {
-  const intake = await openTestInbox(t, db, { mode: "store-only" });
+  const intake = await openTestInbox(t, db, { acceptOnly: true });
   const query = t.mock.method(db.store, "query");
   await Promise.all(numbered(100).map((key) => intake.deliver(key)));
   assert.equal(query.mock.callCount(), 1);
-  await intake.inbox.stop();
+  await intake.inbox.close();
   const { deliver, reaches, ran } = await openTestInbox(t, reconnect(t, db.address));
   assert.equal(await deliver("occ_1"), 204);
   await reaches("succeeded", 100);
@@ -50,11 +49,11 @@ testOnBoth("stopping waits for the handlers at work, and starts no more", async 
   const { open, opened } = gate();
   const { inbox, deliver, reaches, keys } = await openTestInbox(t, db, {
     concurrency: 2,
-    handler: () => opened,
+    handle: () => opened,
   });
   for (const key of numbered(5)) assert.equal(await deliver(key), 204);
   await reaches("running", 2);
-  const stopped = inbox.stop();
+  const stopped = inbox.close();
   assert.equal(await deliver("occ_late"), 503);
   open();
   await stopped;
@@ -64,9 +63,9 @@ testOnBoth("stopping waits for the handlers at work, and starts no more", async 
 
 testOnBoth("failures roll back, are retried, and then are parked until someone retries", async (t, db) => {
   let broken = true;
-  const { inbox, deliver, reaches, logs } = await openTestInbox(t, db, {
-    maxTries: 3,
-    transactionalHandler: ({ runKey }, tx) =>
+  const { inbox, deliver, reaches, runs, logs } = await openTestInbox(t, db, {
+    maxAttempts: 3,
+    handleTx: ({ runKey }, tx) =>
       db.effect(tx, runKey, () => {
         if (broken) throw new Error("no\nstock\0");
       }),
@@ -74,16 +73,19 @@ testOnBoth("failures roll back, are retried, and then are parked until someone r
   await deliver("occ_1");
   await reaches("failed");
   assert.equal(await deliver("occ_1"), 204);
-  const [run] = await inbox.list();
-  assert.deepEqual([run?.runKey, run?.tries, run?.lastError], ["occ_1", 3, "no\nstock"]);
-  assert.deepEqual(await inbox.list({ after: "occ_1" }), []);
+  const [run] = await runs();
+  assert.deepEqual([run?.runKey, run?.attempts, run?.lastError], ["occ_1", 3, "no\nstock"]);
   assert.deepEqual(await effects(db), []);
-  assert.match(logs.at(-1) ?? "", /^bide inbox: run occ_1 .* parked as failed: "no\\nstock/);
+  assert.match(
+    logs.at(-1) ?? "",
+    /^a run is parked .* run=occ_1 state=failed attempts=3 error="no\\nstock"$/,
+  );
 
   broken = false;
-  assert.equal(await inbox.retry("occ_1"), true);
+  await inbox.retry("occ_1");
   await reaches("succeeded");
-  assert.equal(await inbox.retry("occ_1"), false);
+  await assert.rejects(inbox.retry("occ_1"), /state is succeeded/);
+  await assert.rejects(inbox.retry("occ_2"), /no run with that key/);
   assert.deepEqual(await effects(db), ["occ_1"]);
 });
 
@@ -95,24 +97,24 @@ for (const { name, idempotent, state, runs } of [
     const first = await openTestInbox(t, db, {
       idempotent,
       leaseMs: 100,
-      handler: ({ signal }) => sleep(60_000, null, { signal }),
+      handle: ({ signal }) => sleep(60_000, null, { signal }),
     });
     await first.deliver("occ_1");
     await first.reaches("running");
-    await first.inbox.stop({ timeoutMs: 0 });
+    await first.inbox.close({ timeoutMs: 0 });
     const second = await openTestInbox(t, db, { idempotent: true, leaseMs: 1000 });
     await second.reaches(state);
     assert.equal(second.ran.length, runs);
-    assert.match([...first.logs, ...second.logs].join(), /run occ_1 was cut off/);
+    assert.match([...first.logs, ...second.logs].join(), /run=occ_1 .*aborted/);
   });
 }
 
 testOnBoth("a handler at work keeps renewing its lease", async (t, db) => {
   const { open, opened } = gate();
-  const { deliver, reaches } = await openTestInbox(t, db, { leaseMs: 600, handler: () => opened });
+  const { deliver, reaches } = await openTestInbox(t, db, { leaseMs: 600, handle: () => opened });
   await deliver("occ_1");
   await reaches("running");
-  const leaseEnd = async () => Number((await db.sql("SELECT due_at FROM bide_callbacks"))[0]?.due_at);
+  const leaseEnd = async () => Number((await db.sql("SELECT state_at FROM bide_inbox"))[0]?.state_at);
   const first = await leaseEnd();
   await eventually("the lease is renewed", async () => (await leaseEnd()) > first);
   open();
@@ -124,31 +126,31 @@ testOnBoth("a transactional handler whose process is killed has its effect once"
   const died = once(child, "exit");
   await fetch(url, fakeCallback({ secret, occurrenceId: "occ_1" })).catch(() => {});
   await died;
-  const { reaches, inbox } = await openTestInbox(t, db, {
+  const { reaches, runs } = await openTestInbox(t, db, {
     leaseMs: 300,
-    transactionalHandler: ({ runKey }, tx) => db.effect(tx, runKey),
+    handleTx: ({ runKey }, tx) => db.effect(tx, runKey),
   });
   await reaches("succeeded");
   assert.deepEqual(await effects(db), ["occ_1"]);
-  assert.equal((await inbox.list({ state: "succeeded" }))[0]?.tries, 2);
+  assert.equal((await runs("succeeded"))[0]?.attempts, 2);
 });
 
 testOnBoth("a failing store answers 503, and loses no outcome", async (t, db) => {
   const { open, opened } = gate();
-  const { deliver, reaches, logs } = await openTestInbox(t, db, { leaseMs: 300, handler: () => opened });
+  const { deliver, reaches, logs } = await openTestInbox(t, db, { leaseMs: 300, handle: () => opened });
   await deliver("occ_1");
   await reaches("running");
-  await db.sql("ALTER TABLE bide_callbacks RENAME TO away");
+  await db.sql("ALTER TABLE bide_inbox RENAME TO away");
   assert.equal(await deliver("occ_2"), 503);
   open();
-  await eventually("recording fails", () => logs.some((line) => line.includes("cannot record")));
-  await db.sql("ALTER TABLE away RENAME TO bide_callbacks");
+  await eventually("recording fails", () => logs.some((line) => line.includes("could not record")));
+  await db.sql("ALTER TABLE away RENAME TO bide_inbox");
   assert.equal(await deliver("occ_2"), 204);
   await reaches("succeeded", 2);
 });
 
 testOnBoth("keys are forgotten after 30 days, and parked runs never", async (t, db) => {
-  const { deliver } = await openTestInbox(t, db, { mode: "store-only" });
+  const { deliver } = await openTestInbox(t, db, { acceptOnly: true });
   for (const [key, state, days] of [
     ["old", "succeeded", 31],
     ["recent", "succeeded", 29],
@@ -156,7 +158,7 @@ testOnBoth("keys are forgotten after 30 days, and parked runs never", async (t, 
   ] as const) {
     await deliver(key);
     const at = Date.now() - days * 86_400_000;
-    await db.sql(`UPDATE bide_callbacks SET state = '${state}', due_at = ${at} WHERE run_key = '${key}'`);
+    await db.sql(`UPDATE bide_inbox SET state = '${state}', state_at = ${at} WHERE run_key = '${key}'`);
   }
   const { reaches, keys } = await openTestInbox(t, db);
   await reaches("succeeded", 1);
@@ -164,8 +166,8 @@ testOnBoth("keys are forgotten after 30 days, and parked runs never", async (t, 
 });
 
 testOnBoth("an inbox in another format is refused", async (t, db) => {
-  await openTestInbox(t, db, { mode: "store-only" });
-  await db.sql("UPDATE bide_callbacks_format SET version = 2");
+  await openTestInbox(t, db, { acceptOnly: true });
+  await db.sql("UPDATE bide_inbox_format SET version = 2");
   await assert.rejects(openTestInbox(t, db), { name: "SetupError", message: /has format 2/ });
 });
 
@@ -173,32 +175,36 @@ testOnBoth(
   "inline, the sender retries until the work is done, and then it is not done again",
   async (t, db) => {
     const { open, opened } = gate();
-    const { deliver, reaches, keys, inbox } = await openTestInbox(t, db, {
-      mode: "inline",
-      handler: ({ tries }) => (tries === 1 ? Promise.reject(new Error("not yet")) : opened),
+    const { deliver, send, reaches, keys, runs } = await openTestInbox(t, db, {
+      inline: true,
+      maxAttempts: 1,
+      handle: ({ runAttempt }) => (runAttempt === 1 ? Promise.reject(new Error("not yet")) : opened),
     });
     assert.equal(await deliver("occ_1"), 500);
-    assert.deepEqual(await keys("failed"), ["occ_1"]);
+    assert.deepEqual(await keys("pending"), ["occ_1"]);
     const working = deliver("occ_1");
     await reaches("running");
-    assert.equal(await deliver("occ_1"), 503);
+    const impatient = { ...fakeCallback({ secret, occurrenceId: "occ_1" }), signal: AbortSignal.abort() };
+    const patient = deliver("occ_1");
+    assert.equal((await send(impatient)).status, 503);
     open();
-    assert.equal(await working, 204);
-    assert.equal(await deliver("occ_1"), 204);
-    assert.equal((await inbox.list({ state: "succeeded" }))[0]?.tries, 2);
+    assert.deepEqual([await working, await patient], [204, 204]);
+    assert.equal((await runs("succeeded"))[0]?.attempts, 2);
   },
 );
 
 testOnBoth("inline, a run that is cut off is parked, and retry runs it at once", async (t, db) => {
-  const frozen = await openTestInbox(t, db, { mode: "inline", leaseMs: 100, handler: forever });
+  const { open, opened } = gate();
+  const frozen = await openTestInbox(t, db, { inline: true, leaseMs: 100, handle: () => opened });
   void frozen.deliver("occ_1");
   await frozen.reaches("running");
-  await frozen.inbox.stop({ timeoutMs: 0 });
-  const { inbox, deliver, ran } = await openTestInbox(t, db, { mode: "inline" });
-  await eventually("the sender is told to stop", async () => (await deliver("occ_1")) === 204);
+  await db.sql("UPDATE bide_inbox SET claim = 9007199254740993"); // Its process renews it no more.
+  const { inbox, deliver, ran } = await openTestInbox(t, db, { inline: true, leaseMs: 100 });
+  assert.equal(await deliver("occ_1"), 204);
   assert.equal(ran.length, 0);
-  assert.equal(await inbox.retry("occ_1"), true);
+  await inbox.retry("occ_1");
   assert.equal(ran.length, 1);
+  open();
 });
 
 for (const [name, mishap] of [
@@ -208,13 +214,13 @@ for (const [name, mishap] of [
   test(`PostgreSQL: ${name}`, { skip: skipPostgres }, async (t) => {
     const db = await newDatabase(t, "PostgreSQL");
     const { deliver, reaches, logs } = await openTestInbox(t, db, {
-      transactionalHandler: ({ runKey, tries }, tx) =>
-        db.effect(tx, runKey, () => tries === 1 && (tx as PoolClient).query(mishap).catch(() => {})),
+      handleTx: ({ runKey, runAttempt }, tx) =>
+        db.effect(tx, runKey, () => runAttempt === 1 && (tx as PoolClient).query(mishap).catch(() => {})),
     });
     await deliver("occ_1");
     await reaches("succeeded");
     assert.deepEqual(await effects(db), ["occ_1"]);
-    assert.match(logs.join(), /failed on try 1/);
+    assert.match(logs.join(), /tried again: run=occ_1 state=pending attempts=1/);
   });
 }
 
@@ -229,7 +235,7 @@ test("PostgreSQL: commits are durable on a database tuned otherwise", { skip: sk
 test("SQLite: commits are durable, and never join the application's transaction", async (t) => {
   const db = await newDatabase(t, "SQLite");
   const { deliver } = await openTestInbox(t, db);
-  assert.deepEqual(await db.sql("PRAGMA synchronous"), [{ synchronous: 3 }]);
+  assert.deepEqual(await db.sql("PRAGMA synchronous"), [{ synchronous: 2 }]);
   await db.sql("BEGIN");
   assert.equal(await deliver("occ_1"), 503);
   await db.sql("ROLLBACK");
@@ -237,9 +243,9 @@ test("SQLite: commits are durable, and never join the application's transaction"
 
 test("SQLite: a transactional handler that returns a promise is parked, not repeated", async (t) => {
   const { deliver, reaches, logs } = await openTestInbox(t, await newDatabase(t, "SQLite"), {
-    transactionalHandler: () => Promise.resolve(),
+    handleTx: () => Promise.resolve(),
   });
   await deliver("occ_1");
-  await reaches("interrupted");
+  await reaches("failed");
   assert.match(logs.join(), /without awaiting/);
 });

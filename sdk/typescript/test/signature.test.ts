@@ -19,10 +19,12 @@ for (const line of readFileSync(`${repository}/testdata/signatures.jsonl`, "utf8
 const { body, headers } = fakeCallback({ secret, data: "naïve 日本" });
 const header = headers["Waiver-Signature"];
 
-test("any of several secrets may match, and unset ones are passed over", () => {
-  assert.equal(verifyDelivery(body, header, [undefined, "", "other", secret]), true);
-  assert.equal(verifyDelivery(body, header, ["other", undefined]), false);
-  assert.throws(() => verifyDelivery(body, header, [undefined, " "]), /secret is empty/);
+test("any of several secrets may match, and none may be empty", () => {
+  assert.equal(verifyDelivery(body, header, ["other", secret]), true);
+  assert.equal(verifyDelivery(body, header, ["other"]), false);
+  for (const secrets of [[], [secret, undefined], [secret, " "]]) {
+    assert.throws(() => verifyDelivery(body, header, secrets), /secret is empty/);
+  }
 });
 
 test("a body may be a view into a larger buffer, or an ArrayBuffer", () => {

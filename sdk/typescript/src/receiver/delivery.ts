@@ -1,10 +1,14 @@
 import { parseJson, rawValue } from "../json.js";
 import { type HeaderReader, signatureFault, signedWebhookId } from "./signature.js";
 
+const TYPES = ["occurrence.due", "occurrence.failed", "endpoint.failing", "endpoint.recovered"] as const;
+const TEST = "endpoint.test";
+const ID_RULE = "must be 1 to 255 bytes of text without control characters";
+
 /** What Bide says about a callback, besides its data. */
 export interface Envelope {
   /** The last three are alerts, which only an environment's alert endpoint gets. */
-  type: "occurrence.due" | "occurrence.failed" | "endpoint.failing" | "endpoint.recovered";
+  type: (typeof TYPES)[number];
   deliveryId: string;
   occurrenceId: string;
   scheduleId: string;
@@ -14,21 +18,19 @@ export interface Envelope {
   redelivery: number;
 }
 
-/** One piece of work for a handler. */
-export interface Callback<Data = unknown> {
+/** One piece of work. A direct or GET callback, or another sender's event, lacks the envelope's fields. */
+export interface Callback<Data = unknown> extends Partial<Envelope> {
   /** Names the work: the occurrence id, with `-r1`, `-r2` … after a redelivery. */
   runKey: string;
   /** The schedule's data, or without an envelope the whole body. An integer past 2^53 is a bigint. */
   data: Data;
   /** The JSON text of `data`, as it was sent. */
   rawData: string;
-  /** Absent from direct and GET callbacks, and from other senders' events. */
-  envelope: Envelope | undefined;
   /** The request body, byte for byte. */
   body: Buffer;
-  /** How often the handler has been started for this run, counting this time. */
-  tries: number;
-  /** Aborted when `stop` gives up waiting for the handler. */
+  /** How often the handler has been started for this run, counting this time. `attempt` is that of the request that was stored. */
+  runAttempt: number;
+  /** Aborted when `close` gives up waiting for the handler. */
   signal: AbortSignal;
 }
 
@@ -49,21 +51,21 @@ export interface Answer {
 export interface Sender {
   secrets: readonly string[];
   signatureHeader: string;
-  idPath: string | undefined;
+  /** The names on the way to another sender's event id. */
+  path: readonly string[] | undefined;
 }
 
 /** The answer that ends a sender's retries. */
 export const ACCEPTED: Answer = { status: 204 };
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** Verifies and validates a request. Returns the answer if there is nothing to store. */
 export function readDelivery(sender: Sender, body: Buffer, header: HeaderReader): Delivery | Answer {
-  const { secrets, signatureHeader, idPath } = sender;
+  const { secrets, signatureHeader, path } = sender;
   const now = Date.now();
-  const webhookId = idPath ? undefined : signedWebhookId(body, header, secrets, now);
-  const fault = !webhookId && signatureFault(body, header(signatureHeader.toLowerCase()), secrets, now);
-  if (fault) return { status: 401, detail: `The ${signatureHeader} header ${fault}.` };
+  const fault = signatureFault(body, header(signatureHeader.toLowerCase()), secrets, now);
+  if (fault) return { status: 401, detail: `${signatureHeader}: ${fault}` };
 
   let text: string;
   let fields: Record<string, unknown>;
@@ -71,54 +73,46 @@ export function readDelivery(sender: Sender, body: Buffer, header: HeaderReader)
     text = textOf(body);
     fields = Object(JSON.parse(text));
   } catch {
-    return { status: 400, detail: "The body is not JSON in UTF-8." };
+    return { status: 400, detail: "the body is not JSON in UTF-8" };
   }
 
-  if (idPath) {
-    const runKey = eventId(text, idPath);
+  if (path) {
+    const runKey = eventId(text, path);
     if (isId(runKey)) return { runKey, deliveryId: null, body };
+    return { status: 400, detail: `the event needs an id at ${path.join(".")}, which ${ID_RULE}` };
+  }
+
+  // A direct callback's data may look like an envelope. What gives it away is a signed webhook-id that names another run.
+  const { occurrenceId, deliveryId, redelivery } = fields;
+  const runKey = runKeyOf(
+    [occurrenceId, deliveryId].find(isId) ?? "",
+    typeof redelivery === "number" ? redelivery : 0,
+  );
+  const webhookId = header("webhook-id") !== runKey && signedWebhookId(body, header, secrets, now);
+  if (isId(webhookId)) return { runKey: webhookId, deliveryId: null, body };
+  const flaw = envelopeFlaw(fields);
+  if (flaw) {
     return {
       status: 400,
-      detail: `The body has no id at ${idPath}: a number, or text of 1 to 255 characters.`,
+      detail: `the body is not an envelope (${flaw}), and no signed webhook-id marks it as direct`,
     };
   }
-
-  const { type, deliveryId, occurrenceId, redelivery } = fields;
-  if (isId(type) && isId(deliveryId)) {
-    if (type === "endpoint.test") return ACCEPTED;
-    if (isId(occurrenceId) && isCount(redelivery)) {
-      const runKey = runKeyOf(occurrenceId, redelivery);
-      // Under another signed id, this is a direct callback whose data happens to be an envelope.
-      if (!webhookId || webhookId === runKey) return { runKey, deliveryId, body };
-    }
-  }
-  if (isId(webhookId)) return { runKey: webhookId, deliveryId: null, body };
-  return {
-    status: 400,
-    detail:
-      "The body is not an envelope (type, deliveryId, occurrenceId, redelivery), and no signed webhook-id " +
-      "names it. For another sender's events, set idPath.",
-  };
+  return fields.type === TEST ? ACCEPTED : { runKey, deliveryId: String(deliveryId), body };
 }
 
 /** Unpacks a stored delivery for a handler. */
-export function callbackOf<Data>(delivery: Delivery, tries: number, signal: AbortSignal): Callback<Data> {
+export function callbackOf<Data>(
+  delivery: Delivery,
+  runAttempt: number,
+  signal: AbortSignal,
+): Callback<Data> {
   const { runKey, body } = delivery;
   const text = textOf(body);
   const parsed = parseJson(text);
-  if (delivery.deliveryId === null) {
-    return { runKey, data: parsed as Data, rawData: text, envelope: undefined, body, tries, signal };
-  }
+  const run = { runKey, body, runAttempt, signal };
+  if (delivery.deliveryId === null) return { data: parsed as Data, rawData: text, ...run };
   const { data = null, ...envelope } = parsed as Envelope & { data: unknown };
-  return {
-    runKey,
-    data: data as Data,
-    rawData: rawValue(text, ["data"]) ?? "null",
-    envelope,
-    body,
-    tries,
-    signal,
-  };
+  return { ...envelope, data: data as Data, rawData: rawValue(text, ["data"]) ?? "null", ...run };
 }
 
 /** Names the work for one redelivery of an occurrence. */
@@ -130,17 +124,34 @@ function textOf(body: Buffer): string {
   return body.length === 0 ? "null" : utf8.decode(body);
 }
 
+function envelopeFlaw(fields: Record<string, unknown>): string | undefined {
+  const { type, deliveryId, occurrenceId, scheduleId, scheduleName, plannedFor, attempt, redelivery } =
+    fields;
+  const typed = {
+    scheduleId: typeof (scheduleId ?? "") === "string",
+    scheduleName: typeof (scheduleName ?? "") === "string",
+    plannedFor: typeof (plannedFor ?? "") === "string",
+    attempt: Number.isSafeInteger(attempt ?? 0),
+    redelivery: Number.isSafeInteger(redelivery ?? 0),
+  };
+  const [wrong] = Object.entries(typed).find(([, right]) => !right) ?? [];
+  if (wrong) return `${wrong} has the wrong type`;
+  if (type !== TEST && !TYPES.some((known) => known === type)) return "type is missing or unknown";
+  if (!isId(deliveryId)) return `deliveryId ${ID_RULE}`;
+  if (type !== TEST && !isId(occurrenceId)) return `occurrenceId ${ID_RULE}`;
+  return Number(redelivery ?? 0) < 0 ? "redelivery is negative" : undefined;
+}
+
 // A numeric id is taken as written, or two past 2^53 could become one.
-function eventId(text: string, idPath: string): unknown {
-  const raw = rawValue(text, idPath.split(".")) ?? "null";
+function eventId(text: string, path: readonly string[]): unknown {
+  const raw = rawValue(text, path) ?? "null";
   return /^-?\d/.test(raw) ? raw : JSON.parse(raw);
 }
 
 // Deliveries are stored in batches, so an id that a database would refuse or alter must not get that far.
+// U+FFFD stands for any invalid text, so two such ids could collide.
 function isId(value: unknown): value is string {
-  return typeof value === "string" && /^[^\p{Cc}\p{Cs}]{1,255}$/u.test(value);
-}
-
-function isCount(value: unknown): value is number {
-  return Number.isSafeInteger(value) && Number(value) >= 0;
+  return (
+    typeof value === "string" && /^[^\p{Cc}\p{Cs}\uFFFD]+$/u.test(value) && Buffer.byteLength(value) <= 255
+  );
 }

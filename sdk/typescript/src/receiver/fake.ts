@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { stringifyJson } from "../json.js";
 import { type Envelope, runKeyOf } from "./delivery.js";
-import { type Secrets, SIGNATURE_HEADER, secretsOf, sign, signStandard } from "./signature.js";
+import { SIGNATURE_HEADER, secretsOf, sign, signStandard } from "./signature.js";
 
 /** What a fake callback says. Ids that are left out are new each time. */
 export interface FakeCallbackOptions extends Partial<Envelope> {
-  secret: Secrets;
+  secret: string | undefined;
   data?: unknown;
   /** `direct` sends `data` alone. Default `envelope`. */
   bodyMode?: "envelope" | "direct";
@@ -31,7 +31,7 @@ export function fakeCallback(options: FakeCallbackOptions): {
   };
   const body = stringifyJson(bodyMode === "direct" ? data : { ...envelope, data });
   const bytes = Buffer.from(body);
-  const key = secretsOf(secret)[0].trim();
+  const [key = ""] = secretsOf(secret?.trim());
   const runKey = runKeyOf(envelope.occurrenceId, envelope.redelivery);
   const timestamp = String(Math.floor(Date.now() / 1000));
   const standard = signStandard(key, runKey, timestamp, bytes);
@@ -40,7 +40,7 @@ export function fakeCallback(options: FakeCallbackOptions): {
     [signatureHeader]: `t=${timestamp},v1=${sign(key, timestamp, bytes).toString("hex")}`,
     "webhook-id": runKey,
     "webhook-timestamp": timestamp,
-    ...(standard && { "webhook-signature": `v1,${standard.toString("base64")}` }),
+    "webhook-signature": `v1,${standard.toString("base64")}`,
   };
   return { method: "POST", headers, body };
 }

@@ -1,31 +1,26 @@
 import type { ServerResponse } from "node:http";
-import { messageOf, SetupError, wholeNumber } from "../errors.js";
-import { type BodySource, type NodeRequest, readBody, serveFetch, serveNode } from "./adapters.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SetupError } from "../errors.js";
+import { type Incoming, type NodeRequest, readBody, serveFetch, serveNode } from "./adapters.js";
 import { ACCEPTED, type Answer, type Delivery, readDelivery } from "./delivery.js";
 import { type InboxOptions, type Settings, settingsOf } from "./options.js";
 import { Runner } from "./runner.js";
 import { RUN_STATES, type Run, type RunState, Runs } from "./runs.js";
-import type { HeaderReader } from "./signature.js";
-import { Worker } from "./worker.js";
+import { migrate } from "./schema.js";
+import { POLL_MS, Worker } from "./worker.js";
 
-/** Which runs to list. */
-export interface RunFilter {
-  /** Default: the parked ones, `failed` and `interrupted`. */
-  state?: RunState;
-  /** The last run key of the page before. */
-  after?: string;
-  /** Default 100. */
-  limit?: number;
-}
+const MAX_BODY_BYTES = 1 << 20;
+// How long cancelled handlers get to return and be recorded.
+const CANCEL_GRACE_MS = 2000;
+const UNAVAILABLE: Answer = { status: 503, detail: "the inbox cannot store the callback now: send it again" };
 
 /** Creates the inbox's tables if they are missing, and starts its worker. */
 export async function openInbox<Data = unknown, Tx = unknown, Done = unknown>(
   options: InboxOptions<Data, Tx, Done>,
 ): Promise<Inbox> {
   const settings = settingsOf(options as InboxOptions);
-  const runs = new Runs(settings.store, settings.table);
-  await runs.open();
-  return new Inbox(runs, settings);
+  await migrate(settings.store, settings.table);
+  return new Inbox(settings);
 }
 
 /** Verifies callbacks, stores them durably, and has each one's work done once. Made by `openInbox`. */
@@ -35,13 +30,14 @@ export class Inbox {
   readonly #runner: Runner;
   readonly #worker: Worker | undefined;
   readonly #requests = new Set<Promise<Answer>>();
-  #stopping = false;
+  #closing = false;
 
-  constructor(runs: Runs, settings: Settings) {
-    this.#runs = runs;
+  constructor(settings: Settings) {
     this.#settings = settings;
-    this.#runner = new Runner(runs, settings);
-    if (settings.mode === "worker") this.#worker = new Worker(runs, this.#runner, settings);
+    this.#runs = new Runs(settings.store, settings.table);
+    this.#runner = new Runner(this.#runs, settings);
+    if (!settings.inline && !settings.acceptOnly)
+      this.#worker = new Worker(this.#runs, this.#runner, settings);
   }
 
   /** A request listener for node:http, and a route handler for Express. */
@@ -51,81 +47,99 @@ export class Inbox {
   /** A route handler for whatever speaks Fetch, such as Next.js and Hono. */
   readonly fetch = (request: Request): Promise<Response> => serveFetch(this.#receive, request);
 
-  /** Lists runs in the order of their keys, which for occurrences is the order of time. */
-  async list({ state, after = "", limit = 100 }: RunFilter = {}): Promise<Run[]> {
-    if (state && !RUN_STATES.includes(state))
-      throw new SetupError(`state must be one of ${RUN_STATES.join(", ")}.`);
-    if (!this.#worker) await this.#runner.recover();
-    return this.#runs.list(state ? [state] : ["failed", "interrupted"], after, wholeNumber("limit", limit));
-  }
-
-  /** Gives a parked run a fresh set of tries; inline, it runs now. Resolves to false if it is not parked. */
-  async retry(runKey: string): Promise<boolean> {
-    if (!(await this.#runs.unpark(runKey))) return false;
-    if (this.#settings.mode === "inline") await this.#runInline(runKey);
-    this.#worker?.wake();
-    return true;
+  /** Yields the runs in the given states, or in all: state by state, and oldest first. The loop may call `retry`. */
+  async *list(...states: RunState[]): AsyncGenerator<Run> {
+    if (this.#settings.inline) await this.#runner.upkeep();
+    for (const state of states.length > 0 ? states : RUN_STATES) {
+      if (!RUN_STATES.includes(state)) throw new SetupError(`A state is one of ${RUN_STATES.join(", ")}.`);
+      yield* this.#runs.list(state);
+    }
   }
 
   /**
-   * Answers 503 from now on, and waits for the handlers at work. After `timeoutMs` it aborts their
-   * signal and resolves, and they count as cut off. What has not started stays in the inbox.
+   * Makes a parked run pending again, with a fresh count of attempts, and rejects for any other.
+   * Inline it does the work before it resolves, for a pending run too, and rejects if that fails.
    */
-  async stop({ timeoutMs = 25_000 }: { timeoutMs?: number } = {}): Promise<void> {
-    this.#stopping = true;
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([
-      Promise.all([this.#worker?.stop(), ...this.#requests]),
-      new Promise((resolve) => {
-        timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1));
-      }),
-    ]);
-    clearTimeout(timer);
+  async retry(runKey: string): Promise<void> {
+    const { inline, lease } = this.#settings;
+    const state = (await this.#runs.unpark(runKey)) ? "parked" : await this.#runs.state(runKey);
+    if (!state) throw new Error("The inbox has no run with that key.");
+    if (state !== "parked" && !(inline && state === "pending")) {
+      throw new Error(`Only a failed or interrupted run can be retried, and this one's state is ${state}.`);
+    }
+    this.#worker?.wake();
+    const claim = inline && (await this.#runs.claimKey(lease, runKey));
+    const failure = claim && (await this.#runner.run(claim));
+    if (failure) throw failure.error;
+  }
+
+  /**
+   * Answers 503 from now on, starts no more runs, and waits for the handlers at work. After `timeoutMs`
+   * it aborts their signal, and those that do not then succeed count as cut off. The database stays open.
+   */
+  async close({ timeoutMs = 25_000 }: { timeoutMs?: number } = {}): Promise<void> {
+    this.#closing = true;
+    const drained = Promise.all([this.#worker?.stop(), ...this.#requests]);
+    await within(timeoutMs, drained);
+    this.#runner.cancel();
+    await within(CANCEL_GRACE_MS, drained);
     this.#runner.abandon();
   }
 
-  readonly #receive = async (source: BodySource, header: HeaderReader): Promise<Answer> => {
-    const { maxBodyBytes, sender } = this.#settings;
+  readonly #receive = async (incoming: Incoming): Promise<Answer> => {
     let body: Buffer | undefined;
     try {
-      body = await readBody(source, maxBodyBytes);
+      body = await readBody(incoming, MAX_BODY_BYTES);
     } catch (error) {
-      if (!(error instanceof SetupError)) return { status: 400, detail: "The body did not arrive whole." };
-      this.#runner.log(messageOf(error));
+      if (!(error instanceof SetupError)) return { status: 400, detail: "the body did not arrive whole" };
+      this.#runner.log("error", "the inbox is set up wrongly, and answers 500:", error);
       return { status: 500, detail: error.message };
     }
-    if (!body) return { status: 413, detail: `The body is larger than maxBodyBytes (${maxBodyBytes}).` };
+    if (!body) return { status: 413, detail: `the body is larger than ${MAX_BODY_BYTES} bytes` };
 
-    const delivery = readDelivery(sender, body, header);
+    const delivery = readDelivery(this.#settings.sender, body, incoming.header);
     if ("status" in delivery) return delivery;
-    if (this.#stopping) return { status: 503, detail: "The receiver is stopping." };
+    if (this.#closing) return UNAVAILABLE;
 
-    const answer = this.#accept(delivery).catch((error: unknown) => {
-      this.#runner.log(`cannot store run ${delivery.runKey}`, error);
-      return { status: 503, detail: "The receiver cannot store the callback." };
+    const answer = this.#accept(delivery, incoming).catch((error: unknown) => {
+      this.#runner.log(
+        "error",
+        `the inbox could not store a callback, and answers 503: run=${delivery.runKey}`,
+        error,
+      );
+      return UNAVAILABLE;
     });
     this.#requests.add(answer);
     return answer.finally(() => this.#requests.delete(answer));
   };
 
-  async #accept(delivery: Delivery): Promise<Answer> {
+  async #accept(delivery: Delivery, incoming: Incoming): Promise<Answer> {
     await this.#runs.accept(delivery);
     this.#worker?.wake();
-    if (this.#settings.mode !== "inline") return ACCEPTED;
-    await this.#runner.recover();
-    await this.#runner.sweep();
-    return this.#runInline(delivery.runKey);
+    return this.#settings.inline ? this.#runInline(delivery.runKey, incoming) : ACCEPTED;
   }
 
-  // With no worker, the sender's retries are the only ones, so they go on until the run is settled.
-  async #runInline(runKey: string): Promise<Answer> {
-    const claim = await this.#runs.claimKey(this.#settings.lease, runKey);
-    if (claim)
-      return (await this.#runner.run(claim)) ? ACCEPTED : { status: 500, detail: "The handler failed." };
-    const run = await this.#runs.read(runKey);
-    const settled = !run || run.state === "succeeded" || run.state === "interrupted";
-    return settled
-      ? ACCEPTED
-      : { status: 503, detail: "An earlier delivery of this callback is still at work." };
+  // A duplicate of a run under way waits for it: were it answered 2xx and the run then to fail,
+  // the sender would not come back.
+  async #runInline(runKey: string, incoming: Incoming): Promise<Answer> {
+    do {
+      await this.#runner.upkeep();
+      const claim = await this.#runs.claimKey(this.#settings.lease, runKey);
+      if (claim) {
+        const again = (await this.#runner.run(claim))?.state === "pending";
+        return again ? { status: 500, detail: "the handler failed: send the callback again" } : ACCEPTED;
+      }
+      // The key was not stored if its delivery id was known.
+      const state = await this.#runs.state(runKey);
+      if (state !== "running" && state !== "pending") return ACCEPTED;
+      await sleep(POLL_MS);
+    } while (!this.#closing && !incoming.gone());
+    return UNAVAILABLE;
   }
+}
+
+async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  const timer = new AbortController();
+  await Promise.race([work, sleep(Math.min(ms, 2 ** 31 - 1), null, { signal: timer.signal })]);
+  timer.abort();
 }

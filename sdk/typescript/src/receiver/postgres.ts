@@ -1,14 +1,13 @@
 import type { Pool, PoolClient } from "pg";
 import { SetupError } from "../errors.js";
-import type { Statement, Store } from "./store.js";
+import { EscapedTransaction, type Statement, type Store } from "./store.js";
 
-// A database tuned with synchronous_commit=off would acknowledge callbacks that a crash then loses.
-const DURABLY =
-  "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
-const BEGIN_OWN = "BEGIN ISOLATION LEVEL READ COMMITTED";
-const SCHEMA_LOCK = Buffer.from("bide").readInt32BE();
+// Under a stricter default, renewing a lease would abort a handler's transaction. A database tuned with
+// synchronous_commit=off would acknowledge callbacks that a crash then loses. bide.open ends with the transaction.
+const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL bide.open = on;
+  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
 
-/** Keeps an inbox in your PostgreSQL database. The pool stays yours to end, after the inbox has stopped. */
+/** Keeps an inbox in your PostgreSQL database. The pool stays yours to end, after the inbox. */
 export function postgresStore(pool: Pool): Store<PoolClient, unknown> {
   if (typeof pool?.totalCount !== "number") {
     throw new SetupError(
@@ -20,21 +19,26 @@ export function postgresStore(pool: Pool): Store<PoolClient, unknown> {
 
   return {
     dialect: {
-      bytes: "BYTEA",
-      now: "(extract(epoch FROM now()) * 1000)::bigint",
+      bytes: "bytea",
+      now: "(extract(epoch FROM statement_timestamp()) * 1000)::bigint",
       skipLocked: "FOR UPDATE SKIP LOCKED",
     },
     synchronous: false,
-    async define(sql) {
-      await transaction(pool, BEGIN_OWN, (client) =>
-        client.query(`SELECT pg_advisory_xact_lock(${SCHEMA_LOCK}); ${sql}`),
+    async define(table, sql) {
+      await transaction(pool, (client) =>
+        client.query(`SELECT pg_advisory_xact_lock(hashtext('${table}')); ${sql}`),
       );
     },
-    query: (statement) => transaction(pool, BEGIN_OWN, (client) => rows(client, statement)),
-    transact: (guard, work) =>
-      transaction(pool, "BEGIN", async (client) => {
-        if ((await rows(client, guard)).length > 0) await work(client);
-      }),
+    query: (statement) => transaction(pool, (client) => rows(client, statement)),
+    async transact(work, mark) {
+      await transaction(pool, async (client) => {
+        await work(client);
+        // After an error that the handler swallowed, this fails too.
+        const { rowCount } = await client.query("SELECT WHERE current_setting('bide.open', true) = 'on'");
+        if (rowCount === 0) throw new EscapedTransaction();
+        return (await rows(client, mark))[0];
+      });
+    },
   };
 }
 
@@ -44,21 +48,15 @@ async function rows<Row>(client: PoolClient, { sql, params }: Statement): Promis
   return (await client.query(numbered, params)).rows;
 }
 
-async function transaction<T>(
-  pool: Pool,
-  begin: string,
-  work: (client: PoolClient) => Promise<T>,
-): Promise<T> {
+/** Commits unless `work` throws or returns nothing. */
+async function transaction<T>(pool: Pool, work: (client: PoolClient) => Promise<T>): Promise<T> {
   const client = await pool.connect();
   let broken = false;
   client.on("error", ignore);
   try {
-    await client.query(`${begin}; ${DURABLY}`);
+    await client.query(BEGIN);
     const result = await work(client);
-    // After an error that the handler swallowed, COMMIT succeeds but rolls back.
-    if ((await client.query("COMMIT")).command !== "COMMIT") {
-      throw new Error("A statement in the handler failed, so its transaction was rolled back.");
-    }
+    await client.query(result ? "COMMIT" : "ROLLBACK");
     return result;
   } catch (error) {
     await client.query("ROLLBACK").catch(() => {

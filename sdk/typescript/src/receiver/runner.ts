@@ -1,34 +1,37 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../errors.js";
-import { callbackOf } from "./delivery.js";
+import { callbackOf, type Delivery } from "./delivery.js";
 import type { Settings } from "./options.js";
-import type { Claim, RunState, Runs } from "./runs.js";
+import { InterruptedError, judge } from "./outcome.js";
+import type { Claim, Failure, Runs } from "./runs.js";
 import { EscapedTransaction } from "./store.js";
-
-const HOUR_MS = 3_600_000;
 
 /** Runs the handler for claimed runs, keeps their leases alive, and records how they end. */
 export class Runner {
   readonly #active = new Set<Claim>();
-  readonly #abandon = new AbortController();
+  readonly #cancel = new AbortController();
+  #abandoned = false;
   #heartbeat: NodeJS.Timeout | undefined;
-  #nextSweep = 0;
+  #nextUpkeep = 0;
 
   constructor(
     private readonly runs: Runs,
     private readonly settings: Settings,
   ) {}
 
-  /** Resolves, to whether the handler succeeded, once the outcome is recorded. Never rejects. */
-  async run(claim: Claim): Promise<boolean> {
+  /** Resolves once the outcome is recorded, to the failure if there was one. Never rejects. */
+  async run(claim: Claim & Delivery): Promise<(Failure & { error: unknown }) | undefined> {
     this.#active.add(claim);
-    this.#heartbeat ??= setInterval(() => this.#renew(), this.settings.lease.ms / 3).unref();
+    this.#heartbeat ??= setInterval(() => {
+      this.#renew().catch((error: unknown) =>
+        this.log("warn", "the inbox could not renew its leases:", error),
+      );
+    }, this.settings.lease.ms / 4).unref();
     try {
       await this.#work(claim);
-      return true;
+      return undefined;
     } catch (error) {
-      await this.#failed(claim, error);
-      return false;
+      return { ...(await this.#failed(claim, error)), error };
     } finally {
       this.#active.delete(claim);
       if (this.#active.size === 0) {
@@ -38,72 +41,79 @@ export class Runner {
     }
   }
 
-  /** Takes back the runs of processes that died, and logs each. */
-  async recover(): Promise<void> {
-    for (const { runKey, state } of await this.runs.recover(this.settings.maxTries)) {
-      this.log(`run ${runKey} was cut off, and ${fate(state)}`);
+  /**
+   * Settles the runs of processes that went silent, and forgets old keys, four times a lease at most.
+   * It renews first, so that after an outage a process does not take its own runs for dead.
+   */
+  async upkeep(): Promise<void> {
+    if (performance.now() < this.#nextUpkeep) return;
+    this.#nextUpkeep = performance.now() + this.settings.lease.ms / 4;
+    await this.#renew();
+    for (const claim of await this.runs.lapsed()) {
+      const error = new InterruptedError(
+        "the work was cut off and may have happened: its process stopped, or lost the database",
+      );
+      const failure = judge(this.settings, claim, error);
+      if (await this.runs.giveUp(claim, failure)) this.#report(claim, failure);
     }
+    if (await this.runs.forget(this.settings.retentionMs)) this.#nextUpkeep = 0;
   }
 
-  /** Forgets old keys: a bounded stretch at a time, and then nothing for an hour. */
-  async sweep(): Promise<void> {
-    if (Date.now() < this.#nextSweep) return;
-    this.#nextSweep = Date.now() + HOUR_MS;
-    if (await this.runs.sweep(this.settings.keepDays * 24 * HOUR_MS)) this.#nextSweep = 0;
+  /** Aborts the handlers' signal. */
+  cancel(): void {
+    this.#cancel.abort();
   }
 
-  /** Aborts the handlers' signal and lets their leases run out, as a crash would. */
+  /** Lets the leases of the handlers still at work run out, as a crash would. */
   abandon(): void {
     clearInterval(this.#heartbeat);
-    this.#abandon.abort();
+    this.#abandoned = true;
   }
 
   /** Logs one line. An error is quoted, since it may hold a sender's text. */
-  log(message: string, error?: unknown): void {
-    const cause = error === undefined ? "" : `: ${JSON.stringify(messageOf(error))}`;
-    this.settings.logger.error(`bide inbox: ${message}${cause}`);
+  log(level: "warn" | "error", message: string, error: unknown): void {
+    const text = typeof error === "string" ? error : messageOf(error);
+    this.settings.logger[level](`${message} error=${JSON.stringify(text)}`);
   }
 
-  async #work(claim: Claim): Promise<void> {
-    const { store, handler, transactionalHandler } = this.settings;
-    const callback = callbackOf(claim, claim.tries, this.#abandon.signal);
-    if (transactionalHandler) {
-      return store.transact(this.runs.success([claim]), (tx) => transactionalHandler(callback, tx));
-    }
-    await handler?.(callback);
-    await this.#record(claim, () => this.runs.succeed(claim));
+  async #work(claim: Claim & Delivery): Promise<void> {
+    const { store, handle, handleTx } = this.settings;
+    const callback = callbackOf(claim, claim.attempts, this.#cancel.signal);
+    if (handleTx) return store.transact((tx) => handleTx(callback, tx), this.runs.success([claim.runKey]));
+    await handle?.(callback);
+    await this.#record(claim, () => this.runs.succeed(claim.runKey));
   }
 
-  async #failed(claim: Claim, error: unknown): Promise<void> {
+  async #failed(claim: Claim, error: unknown): Promise<Failure> {
     // A handler that throws because it was aborted has not said that it is safe to run again.
-    if (this.#abandon.signal.aborted) return;
-    const { mode, maxTries, retryDelayMs } = this.settings;
-    let state: RunState = mode === "inline" || claim.tries >= maxTries ? "failed" : "pending";
-    if (error instanceof EscapedTransaction) state = "interrupted";
-    const delayMs = Math.min(retryDelayMs * 2 ** (claim.tries - 1), HOUR_MS) * (1 + Math.random() / 5);
-    await this.#record(claim, () => this.runs.fail(claim, state, Math.round(delayMs), messageOf(error)));
-    this.log(`run ${claim.runKey} failed on try ${claim.tries}, and ${fate(state)}`, error);
+    const cause = this.#cancel.signal.aborted ? new InterruptedError(messageOf(error)) : error;
+    const failure = judge(this.settings, claim, cause);
+    if (error instanceof EscapedTransaction) Object.assign(failure, { state: "failed", waitMs: 0 });
+    await this.#record(claim, () => this.runs.fail(claim, failure));
+    this.#report(claim, failure);
+    return failure;
   }
 
   // An outcome that is not recorded looks like a crash, so this outlasts a failing store.
-  async #record(claim: Claim, write: () => Promise<void>): Promise<void> {
+  async #record(claim: Claim, write: () => Promise<unknown>): Promise<void> {
     do {
       try {
-        return await write();
+        await write();
+        return;
       } catch (error) {
-        this.log(`cannot record the outcome of run ${claim.runKey}`, error);
-        await sleep(Math.min(this.settings.lease.ms / 3, 1000));
+        this.log("error", `the inbox could not record a run, and keeps trying: run=${claim.runKey}`, error);
+        await sleep(Math.min(this.settings.lease.ms / 4, 1000));
       }
-    } while (!this.#abandon.signal.aborted);
+    } while (!this.#abandoned);
   }
 
-  #renew(): void {
-    this.runs
-      .renew(this.settings.lease, [...this.#active])
-      .catch((error: unknown) => this.log("cannot renew its leases", error));
+  #report({ runKey, attempts }: Claim, { state, text }: Failure): void {
+    const run = `run=${runKey} state=${state} attempts=${attempts}`;
+    if (state === "pending") this.log("warn", `a run failed and will be tried again: ${run}`, text);
+    else this.log("error", `a run is parked until it is retried: ${run}`, text);
   }
-}
 
-function fate(state: RunState): string {
-  return state === "pending" ? "will be tried again" : `is parked as ${state}`;
+  #renew(): Promise<void> {
+    return this.runs.renew(this.settings.lease, [...this.#active]);
+  }
 }

@@ -1,91 +1,68 @@
-import { randomUUID } from "node:crypto";
-import { SetupError } from "../errors.js";
+import { randomInt } from "node:crypto";
 import { batched } from "./batch.js";
 import type { Delivery } from "./delivery.js";
 import type { Statement, Store } from "./store.js";
 
-const FORMAT = 1;
-const SWEEP = 1000;
+const SWEEP_LIMIT = 1000;
+const PAGE_SIZE = 500;
 
 /** Every state of a run. `failed` and `interrupted` runs are parked until someone retries them. */
-export const RUN_STATES = ["pending", "running", "succeeded", "failed", "interrupted"] as const;
+export const RUN_STATES = ["succeeded", "running", "pending", "failed", "interrupted"] as const;
 
 /** Where a run stands. */
 export type RunState = (typeof RUN_STATES)[number];
 
-/** The record of one run key. */
+/** A stored callback's progress. */
 export interface Run {
   runKey: string;
   state: RunState;
-  tries: number;
-  lastError: string | null;
+  attempts: number;
   receivedAt: Date;
+  /** Empty once the run has succeeded. */
+  lastError: string;
 }
 
-/** A run that this process has started. Only the holder of `token` can record its outcome. */
-export interface Claim extends Delivery {
-  tries: number;
-  token: string;
+/** One attempt at a run. Only the holder of its latest `claim` can record a failure. */
+export interface Claim {
+  runKey: string;
+  /** A 63-bit integer, as text. */
+  claim: string;
+  attempts: number;
+  /** Whether the handler may run again after being cut off. */
+  repeatable: boolean;
 }
 
 /** The terms on which a process claims runs. */
 export interface Lease {
   ms: number;
-  /** Whether the handler may run again after being cut off. */
   repeatable: boolean;
 }
 
-const RUN = `run_key AS "runKey", state, tries, last_error AS "lastError", received_at AS "receivedAt"`;
+/** What becomes of a run after an attempt that did not succeed. */
+export interface Failure {
+  state: "pending" | "failed" | "interrupted";
+  waitMs: number;
+  text: string;
+}
+
+const CLAIM = `run_key AS "runKey", CAST(claim AS text) AS claim, attempts, repeatable`;
 const marks = (values: readonly unknown[]): string => values.map(() => "?").join(", ");
 
-/** The inbox's table. Each method is one statement, and so one atomic promise, on either database. */
+// Depending on the driver and its settings, an integer arrives as a number, a bigint or text.
+function typed<Row extends Claim>(row: Row): Row {
+  return { ...row, attempts: Number(row.attempts), repeatable: Boolean(row.repeatable) };
+}
+
+/** The inbox's table. Each write is one statement, and so one atomic promise, on either database. */
 export class Runs {
   readonly #store: Store;
   readonly #table: string;
   readonly #now: string;
 
   constructor(store: Store, table: string) {
-    if (!/^[a-z][a-z0-9_]{0,49}$/.test(table)) {
-      throw new SetupError(
-        "table must be a lower-case letter and up to 49 more letters, digits or underscores.",
-      );
-    }
     this.#store = store;
     this.#table = table;
     this.#now = store.dialect.now;
-  }
-
-  /** Creates the tables, unless they exist in a format that this code cannot read. */
-  async open(): Promise<void> {
-    const table = this.#table;
-    // Reading first lets a role that may not create tables use those that exist.
-    const read = () => this.#query<{ version: number }>(`SELECT version FROM ${table}_format`);
-    const [format] = await read().catch(async () => {
-      // due_at is when a pending run may start, a running one's lease ends, or any other finished.
-      await this.#store.define(`
-        CREATE TABLE IF NOT EXISTS ${table}_format (version INTEGER PRIMARY KEY);
-        INSERT INTO ${table}_format SELECT ${FORMAT} WHERE NOT EXISTS (SELECT 1 FROM ${table}_format);
-        CREATE TABLE IF NOT EXISTS ${table} (
-          run_key TEXT PRIMARY KEY,
-          delivery_id TEXT UNIQUE,
-          state TEXT NOT NULL DEFAULT 'pending',
-          tries INTEGER NOT NULL DEFAULT 0,
-          token TEXT,
-          is_repeatable INTEGER NOT NULL DEFAULT 0,
-          last_error TEXT,
-          received_at BIGINT NOT NULL,
-          due_at BIGINT NOT NULL,
-          body ${this.#store.dialect.bytes}
-        );
-        CREATE INDEX IF NOT EXISTS ${table}_due ON ${table} (state, due_at)`);
-      return read();
-    });
-    if (Number(format?.version) !== FORMAT) {
-      throw new SetupError(
-        `The inbox in ${table} has format ${format?.version}, and this @bide/api-client reads format ${FORMAT}. ` +
-          "Use the version that wrote it, or another table.",
-      );
-    }
   }
 
   /** Stores a delivery unless its run key or its delivery id is known. */
@@ -93,118 +70,142 @@ export class Runs {
     // Processes that insert the same keys in different orders would deadlock.
     deliveries.sort((a, b) => Number(a.runKey > b.runKey) - Number(a.runKey < b.runKey));
     return this.#query(
-      `INSERT INTO ${this.#table} (run_key, delivery_id, body, received_at, due_at)
+      `INSERT INTO ${this.#table} (run_key, delivery_id, body, received_at, state_at)
        VALUES ${deliveries.map(() => `(?, ?, ?, ${this.#now}, ${this.#now})`).join(", ")} ON CONFLICT DO NOTHING`,
       ...deliveries.flatMap(({ runKey, deliveryId, body }) => [runKey, deliveryId, body]),
     );
   });
 
   /** Starts up to `limit` runs whose time has come, oldest first. */
-  claimDue(lease: Lease, limit: number): Promise<Claim[]> {
-    return this.#claim(lease, `state = 'pending' AND due_at <= ${this.#now} ORDER BY due_at LIMIT ?`, limit);
+  claimDue(lease: Lease, limit: number): Promise<(Claim & Delivery)[]> {
+    return this.#claim(
+      lease,
+      `state = 'pending' AND state_at <= ${this.#now} ORDER BY state_at LIMIT ?`,
+      limit,
+    );
   }
 
-  /** Starts one run now, if it is pending or has failed. */
-  async claimKey(lease: Lease, runKey: string): Promise<Claim | undefined> {
-    return (await this.#claim(lease, "run_key = ? AND state IN ('pending', 'failed')", runKey))[0];
+  /** Starts one run now, if it is pending. */
+  async claimKey(lease: Lease, runKey: string): Promise<(Claim & Delivery) | undefined> {
+    return (await this.#claim(lease, "run_key = ? AND state = 'pending'", runKey))[0];
   }
 
   /** Extends the leases of runs that are still at work. */
-  async renew(lease: Lease, claims: Claim[]): Promise<void> {
-    const tokens = claims.map((claim) => claim.token);
-    const held = `state = 'running' AND token IN (${marks(tokens)})`;
-    await this.#query(this.#update(held, `due_at = ${this.#now} + ?`), ...tokens, lease.ms);
+  async renew(lease: Lease, held: Claim[]): Promise<void> {
+    if (held.length === 0) return;
+    const claims = held.map(({ claim }) => claim);
+    const where = `state = 'running' AND claim IN (${marks(claims)})`;
+    await this.#query(this.#update(where, `state_at = ${this.#now} + ?`), ...claims, lease.ms);
   }
 
-  /** Takes back the runs whose process has gone silent. Those that are not safe to repeat are parked. */
-  async recover(maxTries: number): Promise<Run[]> {
-    const update = this.#update(
-      `state = 'running' AND due_at < ${this.#now}`,
-      `state = CASE WHEN is_repeatable = 0 THEN 'interrupted' WHEN tries < ? THEN 'pending' ELSE 'failed' END,
-       last_error = 'The process stopped before the handler finished.'`,
+  /** Finds running runs whose lease has ended. */
+  async lapsed(): Promise<Claim[]> {
+    const rows = await this.#query<Claim>(
+      `SELECT ${CLAIM} FROM ${this.#table} WHERE state = 'running' AND state_at < ${this.#now} LIMIT ${SWEEP_LIMIT}`,
     );
-    return this.#runs(`${update} RETURNING ${RUN}`, maxTries);
+    return rows.map(typed);
   }
 
-  /** Builds the statement that records success. It returns no row for a run that was claimed anew. */
-  success(claims: Claim[]): Statement {
-    const keys = claims.map((claim) => claim.runKey);
-    const tokens = claims.map((claim) => claim.token);
+  /** Builds the statement that records success. It needs no claim, and returns no row for work done already. */
+  success(runKeys: string[]): Statement {
     return {
-      sql: `UPDATE ${this.#table} SET state = 'succeeded', due_at = ${this.#now}, token = NULL, body = NULL, last_error = NULL
-            WHERE run_key IN (${marks(keys)}) AND token IN (${marks(tokens)}) RETURNING run_key`,
-      params: [...keys, ...tokens],
+      sql: `UPDATE ${this.#table} SET state = 'succeeded', state_at = ${this.#now}, body = NULL, claim = NULL, last_error = NULL
+            WHERE run_key IN (${marks(runKeys)}) AND state <> 'succeeded' RETURNING run_key`,
+      params: runKeys,
     };
   }
 
   /** Records success, and drops the body. */
-  readonly succeed = batched((claims: Claim[]) => this.#store.query(this.success(claims)));
+  readonly succeed = batched((runKeys: string[]) => this.#store.query(this.success(runKeys)));
 
-  /** Records a failure. It changes nothing if the run has succeeded after all, or was claimed anew. */
-  async fail(claim: Claim, state: RunState, delayMs: number, error: string): Promise<void> {
-    await this.#query(
-      `UPDATE ${this.#table} SET state = ?, due_at = ${this.#now} + ?, token = NULL, last_error = ?
-       WHERE run_key = ? AND token = ?`,
-      state,
-      delayMs,
-      error.slice(0, 4096).replaceAll("\0", ""),
-      claim.runKey,
-      claim.token,
-    );
+  /** Records a handler's failure. One that arrives after the run was given up as interrupted corrects that. */
+  fail(claim: Claim, failure: Failure): Promise<boolean> {
+    return this.#fail(claim, failure, "state NOT IN ('pending', 'succeeded')");
   }
 
-  /** Gives a parked run a fresh set of tries, and reports whether it was parked. */
+  /** Records that a run was cut off, unless its process has been heard from since. */
+  giveUp(claim: Claim, failure: Failure): Promise<boolean> {
+    return this.#fail(claim, failure, `state = 'running' AND state_at < ${this.#now}`);
+  }
+
+  /** Gives a parked run a fresh count of attempts, and reports whether it was parked. */
   async unpark(runKey: string): Promise<boolean> {
     const changed = await this.#query(
-      `UPDATE ${this.#table} SET state = 'pending', tries = 0, due_at = ${this.#now}, token = NULL
+      `UPDATE ${this.#table} SET state = 'pending', attempts = 0, state_at = ${this.#now}, claim = NULL
        WHERE run_key = ? AND state IN ('failed', 'interrupted') RETURNING run_key`,
       runKey,
     );
     return changed.length > 0;
   }
 
-  /** Reads one run. */
-  async read(runKey: string): Promise<Run | undefined> {
-    return (await this.#runs(`SELECT ${RUN} FROM ${this.#table} WHERE run_key = ?`, runKey))[0];
+  /** Reads the state of a run, if there is one with that key. */
+  async state(runKey: string): Promise<RunState | undefined> {
+    return (await this.#query<Run>(`SELECT state FROM ${this.#table} WHERE run_key = ?`, runKey))[0]?.state;
   }
 
-  /** Lists runs in the order of their keys. */
-  list(states: readonly RunState[], after: string, limit: number): Promise<Run[]> {
-    const where = `state IN (${marks(states)}) AND run_key > ?`;
-    return this.#runs(
-      `SELECT ${RUN} FROM ${this.#table} WHERE ${where} ORDER BY run_key LIMIT ?`,
-      ...states,
-      after,
-      limit,
-    );
+  /** Yields the runs in one state, oldest first. */
+  async *list(state: RunState): AsyncGenerator<Run> {
+    let after = { stateAt: 0, runKey: "" };
+    let page: (Run & typeof after)[];
+    do {
+      page = await this.#query(
+        `SELECT run_key AS "runKey", attempts, received_at AS "receivedAt", coalesce(last_error, '') AS "lastError", state_at AS "stateAt"
+         FROM ${this.#table} WHERE state = ? AND (state_at, run_key) > (?, ?) ORDER BY state_at, run_key LIMIT ${PAGE_SIZE}`,
+        state,
+        after.stateAt,
+        after.runKey,
+      );
+      for (const { runKey, attempts, receivedAt, lastError, stateAt } of page) {
+        yield {
+          runKey,
+          state,
+          attempts: Number(attempts),
+          receivedAt: new Date(Number(receivedAt)),
+          lastError,
+        };
+        after = { stateAt, runKey };
+      }
+    } while (page.length === PAGE_SIZE);
   }
 
-  /** Forgets some of the runs that succeeded more than `keepMs` ago, and reports whether more may be left. */
-  async sweep(keepMs: number): Promise<boolean> {
+  /** Forgets some of the runs that succeeded more than `retentionMs` ago, and reports whether more may be left. */
+  async forget(retentionMs: number): Promise<boolean> {
     const removed = await this.#query(
-      `${this.#pick(`state = 'succeeded' AND due_at < ${this.#now} - ? LIMIT ${SWEEP}`)}
+      `${this.#pick(`state = 'succeeded' AND state_at < ${this.#now} - ? LIMIT ${SWEEP_LIMIT}`)}
        DELETE FROM ${this.#table} WHERE run_key IN (SELECT run_key FROM picked) RETURNING run_key`,
-      keepMs,
+      retentionMs,
     );
-    return removed.length === SWEEP;
+    return removed.length === SWEEP_LIMIT;
   }
 
-  async #claim(lease: Lease, where: string, param: string | number): Promise<Claim[]> {
+  async #claim(lease: Lease, where: string, param: string | number): Promise<(Claim & Delivery)[]> {
     const update = this.#update(
       where,
-      `state = 'running', tries = tries + 1, token = ? || run_key, is_repeatable = ?, due_at = ${this.#now} + ?`,
+      `state = 'running', attempts = attempts + 1, claim = ?, repeatable = ${lease.repeatable}, state_at = ${this.#now} + ?`,
     );
-    const claims = await this.#query<Claim>(
-      `${update} RETURNING run_key AS "runKey", delivery_id AS "deliveryId", body, tries, token`,
+    const rows = await this.#query<Claim & Delivery>(
+      `${update} RETURNING ${CLAIM}, delivery_id AS "deliveryId", body`,
       param,
-      randomUUID(),
-      Number(lease.repeatable),
+      randomInt(2 ** 48 - 1),
       lease.ms,
     );
-    return claims.map((claim) => ({ ...claim, tries: Number(claim.tries) }));
+    // Some drivers store an empty body as NULL.
+    return rows.map((row) => typed({ ...row, body: row.body ?? Buffer.alloc(0) }));
   }
 
-  // A row stays locked for as long as its transactional handler runs, and nothing may wait for that.
+  async #fail({ runKey, claim }: Claim, failure: Failure, condition: string): Promise<boolean> {
+    const changed = await this.#query(
+      `UPDATE ${this.#table} SET state = ?, state_at = ${this.#now} + ?, last_error = ?
+       WHERE run_key = ? AND claim = ? AND ${condition} RETURNING run_key`,
+      failure.state,
+      failure.waitMs,
+      failure.text,
+      runKey,
+      claim,
+    );
+    return changed.length > 0;
+  }
+
   #pick(where: string): string {
     const { skipLocked } = this.#store.dialect;
     return `WITH picked AS MATERIALIZED (SELECT run_key FROM ${this.#table} WHERE ${where} ${skipLocked})`;
@@ -212,16 +213,6 @@ export class Runs {
 
   #update(where: string, set: string): string {
     return `${this.#pick(where)} UPDATE ${this.#table} SET ${set} WHERE run_key IN (SELECT run_key FROM picked)`;
-  }
-
-  // Depending on the driver and its settings, an integer arrives as a number, a bigint or text.
-  async #runs(sql: string, ...params: Statement["params"]): Promise<Run[]> {
-    const rows = await this.#query<Run>(sql, ...params);
-    return rows.map((row) => ({
-      ...row,
-      tries: Number(row.tries),
-      receivedAt: new Date(Number(row.receivedAt)),
-    }));
   }
 
   #query<Row>(sql: string, ...params: Statement["params"]): Promise<Row[]> {

@@ -10,7 +10,7 @@ const TOLERANCE_SECONDS = 300;
 /** A request body exactly as it arrived. A string stands for its UTF-8 bytes. */
 export type RawBody = Uint8Array | ArrayBuffer | string;
 
-/** One signing secret, or several during a rotation. Unset ones are passed over, but one must be set. */
+/** One signing secret, or several during a rotation. None may be unset or empty. */
 export type Secrets = string | undefined | readonly (string | undefined)[];
 
 /** Reads a request header by its lower-case name. */
@@ -23,10 +23,10 @@ export type HeaderReader = (name: string) => string | null | undefined;
 export function verifyDelivery(
   rawBody: RawBody,
   header: string | readonly string[] | null | undefined,
-  secret: Secrets,
+  secrets: Secrets,
   now: number = Date.now(),
 ): boolean {
-  return signatureFault(bytesOf(rawBody), header?.toString(), secretsOf(secret), now) === undefined;
+  return signatureFault(bytesOf(rawBody), header?.toString(), secretsOf(secrets), now) === undefined;
 }
 
 /** Says why `header` does not sign `body`, in words that are safe to send back, or nothing if it does. */
@@ -36,18 +36,21 @@ export function signatureFault(
   secrets: readonly string[],
   now: number,
 ): string | undefined {
-  if (!header) return "is missing";
+  if (!header) return "the signature header is missing";
   const fields = header.split(",").map((field) => field.trim());
   const timestamp = fields.findLast((field) => field.startsWith("t="))?.slice(2) ?? "";
   const offered = fields
     .filter((field) => /^v1=[0-9a-fA-F]{64}$/.test(field))
     .map((field) => Buffer.from(field.slice(3), "hex"));
-  if (!/^\d+$/.test(timestamp) || offered.length === 0) return "is not t=<unix seconds>,v1=<64 hex digits>";
-  if (!isFresh(timestamp, now)) return `is more than ${TOLERANCE_SECONDS} s away from the receiver's clock`;
+  if (!/^\d+$/.test(timestamp) || offered.length === 0) {
+    return "the signature header is malformed: it needs a timestamp in Unix seconds and a v1 signature";
+  }
+  if (!isFresh(timestamp, now))
+    return "the signature's timestamp is more than 5 minutes from now: check both clocks";
   const expected = secrets.map((secret) => sign(secret, timestamp, body));
   return anyMatch(offered, expected)
     ? undefined
-    : "does not match: check the secret, and that the body is raw";
+    : "no signature matches: check the signing secret, and verify the body's bytes as they arrived";
 }
 
 /** Returns `webhook-id` if `webhook-signature` vouches for it and for the body (Standard Webhooks). */
@@ -64,7 +67,7 @@ export function signedWebhookId(
     .split(" ")
     .filter((entry) => entry.startsWith("v1,"))
     .map((entry) => Buffer.from(entry.slice(3), "base64"));
-  const expected = secrets.flatMap((secret) => signStandard(secret, id, timestamp, body) ?? []);
+  const expected = secrets.map((secret) => signStandard(secret, id, timestamp, body));
   return anyMatch(offered, expected) ? id : undefined;
 }
 
@@ -73,27 +76,28 @@ export function sign(key: string | Buffer, prefix: string, body: Buffer): Buffer
   return createHmac("sha256", key).update(`${prefix}.`).update(body).digest();
 }
 
-/** Computes a Standard Webhooks signature, which only a `whsec_…` secret has. */
-export function signStandard(
-  secret: string,
-  id: string,
-  timestamp: string,
-  body: Buffer,
-): Buffer | undefined {
+/** Computes a Standard Webhooks signature. A `whsec_…` secret is decoded, and any other is its own key. */
+export function signStandard(secret: string, id: string, timestamp: string, body: Buffer): Buffer {
   // Buffer decodes any text as base64, at worst to an empty key that anyone could sign with.
-  const encoded = /^whsec_([A-Za-z0-9+/]{4,}={0,2})$/.exec(secret)?.[1];
-  return encoded ? sign(Buffer.from(encoded, "base64"), `${id}.${timestamp}`, body) : undefined;
+  const encoded = /^whsec_([A-Za-z0-9+/]{2,}={0,2})$/.exec(secret)?.[1];
+  return sign(
+    encoded && encoded.length % 4 === 0 ? Buffer.from(encoded, "base64") : secret,
+    `${id}.${timestamp}`,
+    body,
+  );
 }
 
-/** Lists the secrets that are set, and throws if none is. */
-export function secretsOf(secret: Secrets): [string, ...string[]] {
-  const [first, ...rest] = [secret].flat().filter((each): each is string => Boolean(each?.trim()));
-  if (first) return [first, ...rest];
-  throw new SetupError("The signing secret is empty. Pass the signingSecret that came with the endpoint.");
+/** Lists the secrets, and throws if there is none or one is empty. */
+export function secretsOf(secrets: Secrets): string[] {
+  const all = [secrets].flat();
+  if (all.length > 0 && all.every((each): each is string => Boolean(each?.trim()))) return all;
+  throw new SetupError(
+    "The signing secret is empty: use the one returned when the endpoint was created or its secret rotated.",
+  );
 }
 
 /** Returns the bytes of a raw body, and throws for a parsed one. */
-export function bytesOf(body: unknown): Buffer {
+function bytesOf(body: unknown): Buffer {
   if (typeof body === "string") return Buffer.from(body);
   if (isUint8Array(body)) return Buffer.from(body.buffer, body.byteOffset, body.byteLength);
   if (isAnyArrayBuffer(body)) return Buffer.from(body);
@@ -110,7 +114,7 @@ export function parsedBodyError(): SetupError {
 }
 
 function isFresh(timestamp: string, now: number): boolean {
-  return Math.abs(now / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;
+  return Math.abs(Math.floor(now / 1000) - Number(timestamp)) <= TOLERANCE_SECONDS;
 }
 
 function anyMatch(offered: Buffer[], expected: Buffer[]): boolean {

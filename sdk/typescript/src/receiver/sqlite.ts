@@ -7,21 +7,32 @@ import { EscapedTransaction, type Statement, type Store } from "./store.js";
 type Nothing = undefined | void;
 
 /**
- * Keeps an inbox in your SQLite database, and makes that connection's commits durable.
- * The connection stays yours to close, after the inbox has stopped.
+ * Keeps an inbox in your SQLite file, which it switches to WAL, and makes that connection's commits durable.
+ * The connection stays yours to close, after the inbox.
  */
 export function sqliteStore(db: Database): Store<Database, Nothing> {
-  if (!db?.name) {
-    throw new SetupError("sqliteStore takes a better-sqlite3 Database that was opened with a file name.");
+  if (typeof db?.pragma !== "function") throw new SetupError("sqliteStore takes a better-sqlite3 Database.");
+  if (db.pragma("journal_mode = WAL", { simple: true }) !== "wal") {
+    throw new SetupError(
+      "The SQLite database must be a file on a local disk: one in memory would lose the callbacks that it answered (in tests, use mkdtemp).",
+    );
   }
-  // better-sqlite3 skips the fsync of a commit in WAL mode, and FULL skips a rollback journal's last one.
-  db.pragma("synchronous = EXTRA");
+  db.pragma("synchronous = FULL");
+  db.pragma("fullfsync = ON");
 
+  /** Commits unless `work` throws or returns nothing. */
   function transaction<T>(work: () => T): T {
     // Nested in a transaction that the application left open, a write would be acknowledged uncommitted.
     if (db.inTransaction)
       throw new Error("The application has a transaction open on the inbox's connection.");
-    return db.transaction(work).immediate();
+    db.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      if (result) db.exec("COMMIT");
+      return result;
+    } finally {
+      if (db.inTransaction) db.exec("ROLLBACK");
+    }
   }
 
   function rows<Row>({ sql, params }: Statement): Row[] {
@@ -32,18 +43,21 @@ export function sqliteStore(db: Database): Store<Database, Nothing> {
   }
 
   return {
-    dialect: { bytes: "BLOB", now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)", skipLocked: "" },
+    dialect: { bytes: "blob", now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)", skipLocked: "" },
     synchronous: true,
-    define: async (sql) => void transaction(() => db.exec(sql)),
+    define: async (_, sql) => void transaction(() => db.exec(sql)),
     query: async (statement) => transaction(() => rows(statement)),
-    transact: async (guard, work) =>
-      transaction(() => {
-        const result: unknown = rows(guard).length > 0 && work(db);
-        if (!isPromise(result)) return;
-        result.catch(() => {});
-        throw new EscapedTransaction(
-          "The transactional handler returned a promise. On SQLite it must finish without awaiting.",
-        );
+    transact: async (work, mark) =>
+      void transaction(() => {
+        const result: unknown = work(db);
+        if (isPromise(result)) {
+          result.catch(() => {});
+          throw new EscapedTransaction(
+            "handleTx returned a promise: on SQLite it must finish without awaiting",
+          );
+        }
+        if (!db.inTransaction) throw new EscapedTransaction();
+        return rows(mark)[0];
       }),
   };
 }

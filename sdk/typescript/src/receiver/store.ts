@@ -19,13 +19,22 @@ export interface Store<Tx = unknown, Done = unknown> {
   };
   /** Whether a transactional handler must finish without awaiting. */
   readonly synchronous: boolean;
-  /** Runs statements that create what is missing, one process at a time. */
-  define(sql: string): Promise<void>;
+  /** Runs statements that create what is missing of a table, one process at a time. */
+  define(table: string, sql: string): Promise<void>;
   /** Runs one statement, and resolves once its changes are on disk. */
   query<Row>(statement: Statement): Promise<Row[]>;
-  /** Runs `guard` and, if it returns a row, `work`. Both commit or neither does. */
-  transact(guard: Statement, work: (tx: Tx) => Done): Promise<void>;
+  /**
+   * Runs `work` and then `mark`, and commits both if `mark` returns a row. It goes last so that no lock
+   * on the run is held while the handler works; of two attempts that overlap, the second rolls back.
+   */
+  transact(work: (tx: Tx) => Done, mark: Statement): Promise<void>;
 }
 
 /** Some of a handler's work may have happened outside its transaction, so running it again is not safe. */
-export class EscapedTransaction extends Error {}
+export class EscapedTransaction extends Error {
+  constructor(
+    message = "the handler committed or rolled back the inbox's transaction, which it must leave open",
+  ) {
+    super(message);
+  }
+}

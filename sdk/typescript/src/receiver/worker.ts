@@ -3,13 +3,14 @@ import type { Settings } from "./options.js";
 import type { Runner } from "./runner.js";
 import type { Runs } from "./runs.js";
 
+/** How soon a process notices a retry that has come due, or what another process has done. */
+export const POLL_MS = 250;
+
 /** Claims due runs as slots come free. It polls only for retries, and for what other processes stored. */
 export class Worker {
   readonly #running = new Set<Promise<unknown>>();
   readonly #loop: Promise<void>;
-  readonly #pollMs: number;
   #stopped = false;
-  #nextRecovery = 0;
   #wake = (): void => {};
 
   constructor(
@@ -17,7 +18,6 @@ export class Worker {
     private readonly runner: Runner,
     private readonly settings: Settings,
   ) {
-    this.#pollMs = Math.min(settings.retryDelayMs, settings.lease.ms, 1000) / 2;
     this.#loop = this.#work();
   }
 
@@ -41,12 +41,13 @@ export class Worker {
       const woken = new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
-      const poll = setTimeout(this.#wake, this.#pollMs);
+      const poll = setTimeout(this.#wake, POLL_MS);
       try {
         await this.#look();
         failing = false;
       } catch (error) {
-        if (!failing) this.runner.log("cannot look for work, and keeps trying", error);
+        if (!failing)
+          this.runner.log("error", "the inbox's worker cannot reach its store, and keeps trying:", error);
         failing = true;
       }
       await woken;
@@ -66,10 +67,6 @@ export class Worker {
       });
       this.#running.add(run);
     }
-    if (performance.now() >= this.#nextRecovery) {
-      this.#nextRecovery = performance.now() + lease.ms / 3;
-      await this.runner.recover();
-    }
-    await this.runner.sweep();
+    await this.runner.upkeep();
   }
 }

@@ -27,7 +27,6 @@ export function connect(address: string): Connection {
     };
   }
   const db = new Database(address);
-  db.pragma("journal_mode = WAL");
   return {
     address,
     store: sqliteStore(db) as Store,

@@ -7,6 +7,7 @@ import {
   fakeCallback,
   type InboxOptions,
   openInbox,
+  type Run,
   type RunState,
 } from "@bide/api-client";
 import type { Connection } from "./connection.js";
@@ -17,23 +18,29 @@ import type { ReceiverPlan } from "./receiver-process.js";
 export async function openTestInbox(t: TestContext, db: Connection, options: Partial<InboxOptions> = {}) {
   const ran: Callback[] = [];
   const logs: string[] = [];
-  const ownHandler = options.transactionalHandler || options.mode === "store-only";
+  const ownHandler = options.handleTx || options.acceptOnly;
   const inbox = await openInbox({
     store: db.store,
-    secret,
-    retryDelayMs: 10,
-    logger: { error: (line) => logs.push(line) },
-    ...(!ownHandler && { handler: (callback) => ran.push(callback) }),
+    secrets: secret,
+    backoffMs: 10,
+    logger: { warn: (line) => logs.push(line), error: (line) => logs.push(line) },
+    ...(!ownHandler && { handle: (callback) => ran.push(callback) }),
     ...options,
   });
-  defer(t, () => inbox.stop({ timeoutMs: 1000 }));
+  defer(t, () => inbox.close({ timeoutMs: 1000 }));
   const send = (init: RequestInit) => inbox.fetch(new Request("http://127.0.0.1/", init));
-  const keys = async (state: RunState) => (await inbox.list({ state, limit: 1e6 })).map((run) => run.runKey);
+  const runs = async (...states: RunState[]) => {
+    const all: Run[] = [];
+    for await (const run of inbox.list(...states)) all.push(run);
+    return all;
+  };
+  const keys = async (state: RunState) => (await runs(state)).map((run) => run.runKey);
   return {
     inbox,
     ran,
     logs,
     send,
+    runs,
     keys,
     deliver: async (occurrenceId: string, fields: Partial<FakeCallbackOptions> = {}) =>
       (await send(fakeCallback({ secret, occurrenceId, ...fields }))).status,

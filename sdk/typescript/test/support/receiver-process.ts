@@ -14,10 +14,11 @@ const plan: ReceiverPlan = JSON.parse(process.argv[2] ?? "");
 const db = connect(plan.address);
 const inbox = await openInbox({
   store: db.store,
-  secret: plan.secret,
+  secrets: plan.secret,
   leaseMs: 300,
-  logger: { error() {} },
-  transactionalHandler: ({ runKey }, tx) =>
+  backoffMs: 10,
+  logger: { warn() {}, error() {} },
+  handleTx: ({ runKey }, tx) =>
     db.effect(tx, runKey, () => plan.crash && process.kill(process.pid, "SIGKILL")),
 });
 const server = createServer(inbox.node).listen(0, "127.0.0.1", () => {
