@@ -34,6 +34,7 @@ type APIKey struct {
 	MaxPerSecond                    int
 	CreatedBy                       Key
 	CreatedAt, ExpiresAt, RevokedAt Millis
+	SignOuts                        SignOuts
 }
 
 // Usable reports whether the key is neither revoked nor expired.

@@ -6,14 +6,18 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 
 	"golang.org/x/net/html"
 
+	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/servertest"
 	"github.com/bide-dev/bide/model"
 )
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 // browser keeps cookies, follows redirects and fills in forms. It runs no script: test/browser covers those.
 type browser struct {

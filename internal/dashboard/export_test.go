@@ -9,8 +9,8 @@ import (
 )
 
 // SealSession makes the value of a session cookie.
-func SealSession(v *vault.Vault, token string, expires time.Time) string {
-	sealed, _ := v.Seal(sessionPurpose, session{Token: token, Expires: expires})
+func SealSession(v *vault.Vault, token string, began time.Time) string {
+	sealed, _ := v.Seal(sessionPurpose, session{Token: token, Began: began})
 	return base64.RawURLEncoding.EncodeToString(sealed)
 }
 

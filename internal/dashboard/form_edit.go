@@ -3,6 +3,7 @@ package dashboard
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"slices"
 	"strconv"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -58,7 +59,7 @@ func (v *visit) edit(current *form) *form {
 		_, problem = do[struct{}](v, v.op.ID, call)
 	}
 	switch {
-	case problem == nil:
+	case problem == nil, problem.Code == model.VersionConflict && mine.savedIn(current):
 		v.done(v.Resource())
 		return nil
 	case problem.Code == model.VersionConflict:
@@ -71,6 +72,11 @@ func (v *visit) edit(current *form) *form {
 }
 
 func (m *form) changed(f field) bool { return m.digest(f) != m.Hidden.Get("was."+f.Name) }
+
+// savedIn reports whether a newer version has all of the visitor's changes, as when the form was sent twice.
+func (m *form) savedIn(current *form) bool {
+	return !slices.ContainsFunc(m.fields(), func(f field) bool { return m.changed(f) && m.digest(f) != current.digest(f) })
+}
 
 // rebase lays the visitor's changes over a newer version, and lists what that version changed.
 func (m *form) rebase(current *form) *form {

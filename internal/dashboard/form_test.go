@@ -3,11 +3,16 @@ package dashboard_test
 import (
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/bide-dev/bide/internal/server"
 	"github.com/bide-dev/bide/internal/servertest"
 	"github.com/bide-dev/bide/model"
 )
@@ -74,6 +79,67 @@ func TestACreateIsSafeToSendTwice(t *testing.T) {
 		t.Fatalf("schedules: %+v", all)
 	}
 	form.submit(append(typed, "name", "another")...).shows(http.StatusUnprocessableEntity, "already been sent").submit().shows(http.StatusOK, "another")
+}
+
+func TestAKeyFormSentTwiceMakesOneKey(t *testing.T) {
+	servertest.OnEachEngine(t, func(t *testing.T, s *servertest.Server) {
+		form, typed := signedIn(t, s, s.Token).get("/keys/new"), []string{"name", "billing", "scopes", model.SchedulesRead}
+		var tokens [4]string
+		var clicks sync.WaitGroup
+		for i := range tokens {
+			clicks.Go(func() {
+				tokens[i] = regexp.MustCompile(`bide_\w{40}`).FindString(form.submit(typed...).shows(http.StatusOK).source)
+			})
+		}
+		clicks.Wait()
+		if keys := servertest.List[model.Key](s, "/v1/keys"); len(keys) != 2 || len(slices.Compact(tokens[:])) != 1 {
+			t.Fatalf("keys %+v, tokens %q", keys, tokens)
+		}
+		servertest.List[model.Schedule](s.As(t, tokens[0]), "/v1/schedules")
+		form.submit("name", "another", "scopes", model.Admin).shows(http.StatusUnprocessableEntity, "already been sent")
+
+		form.browser = signedIn(t, s, issue(s, model.Admin).Token)
+		if form.submit(typed...).shows(http.StatusOK, "bide_").has(tokens[0]) {
+			t.Error("another key was shown the token")
+		}
+	})
+}
+
+func TestOtherFormsSentTwiceActOnce(t *testing.T) {
+	t.Parallel()
+	s, sink := servertest.Start(t), servertest.NewSink(t)
+	b := signedIn(t, s, s.Token)
+	add := b.get("/endpoints/new")
+	for range 2 {
+		add.submit("url", sink.URL).shows(http.StatusOK, "whsec_")
+	}
+	endpoints := servertest.List[model.Endpoint](s, "/v1/endpoints")
+	path := "/schedules/" + servertest.Must[model.ScheduleResult](s, "POST /v1/schedules", `{"cron":"@yearly","url":"`+sink.URL+`"}`).Schedule.ID
+	edit := b.get(path + "/edit")
+	for range 2 {
+		edit.submit("name", "renamed").shows(http.StatusOK, "Changes saved.")
+	}
+	for range 2 {
+		b.request("POST "+path+"/run", url.Values{"version": {"2"}})
+	}
+	s.Advance(0)
+	for range 2 {
+		b.request("POST /occurrences/"+sink.Wait(1)[0].OccurrenceID+"/redeliver", url.Values{"redelivery": {"1"}})
+		s.Advance(0)
+	}
+	if len(endpoints) != 1 || len(sink.Calls()) != 2 {
+		t.Errorf("%d endpoints and %d callbacks, want 1 and 2", len(endpoints), len(sink.Calls()))
+	}
+}
+
+func TestNoDispatchRefusesATest(t *testing.T) {
+	t.Parallel()
+	s, sink := servertest.Start(t, func(c *server.Config) { c.NoDispatch = true }), servertest.NewSink(t)
+	path := "/endpoints/" + servertest.Must[model.EndpointSecret](s, "POST /v1/endpoints", model.EndpointInput{URL: sink.URL}).Endpoint.ID + "/test"
+	signedIn(t, s, s.Token).request("POST "+path, nil).shows(http.StatusConflict, "--no-dispatch")
+	if code := s.Call("POST /v1"+path, nil).Problem().Code; code != model.StateConflict || len(sink.Calls()) > 0 {
+		t.Errorf("the API answered %q and sent %d requests", code, len(sink.Calls()))
+	}
 }
 
 func TestARefusalNamesItsFieldAndKeepsTheInput(t *testing.T) {

@@ -29,7 +29,7 @@ func listKeys(v *visit) {
 	})
 }
 
-func newKey(v *visit) { v.render("form", "New API key", v.blank(keyGroups)) }
+func newKey(v *visit) { v.render("form", "New API key", v.blank(keyGroups).once()) }
 
 func createKey(v *visit) {
 	m := v.submitted(keyGroups)

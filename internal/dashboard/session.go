@@ -23,8 +23,8 @@ const (
 // session is what the cookie holds, sealed under the master key so that any node can read it.
 type session struct {
 	Token string
-	// Expires is in real time: moving the clock of `bide dev` must not sign anyone out.
-	Expires time.Time
+	// Began tells it from the key's other sessions. It is in real time: moving the clock of `bide dev` must not sign anyone out.
+	Began time.Time
 	// Place names the key's environment, if the key may read that.
 	Place string
 }
@@ -55,7 +55,7 @@ func (v *visit) secure() bool {
 func (v *visit) resume() *model.Problem {
 	if cookie, err := v.r.Cookie(v.cookie("", 0).Name); err == nil {
 		sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value) // What does not decode does not open.
-		if v.service.Vault.Open(sessionPurpose, sealed, &v.session) == nil && time.Now().Before(v.session.Expires) {
+		if v.service.Vault.Open(sessionPurpose, sealed, &v.session) == nil && time.Since(v.session.Began) < sessionLife {
 			return v.authenticate()
 		}
 	}
@@ -66,6 +66,9 @@ func (v *visit) authenticate() *model.Problem {
 	key, err := v.service.Authenticate(v.ctx(), v.session.Token)
 	if err != nil {
 		return v.refusal(err)
+	}
+	if key.SignOuts.Ended(v.session.Began.UnixNano()) {
+		return core.Refuse(model.Unauthenticated, "This session has been signed out. Sign in again.")
 	}
 	v.Key = key
 	return nil
@@ -120,7 +123,7 @@ func followLink(v *visit) {
 var localPath = regexp.MustCompile(`^/[a-z][\w/-]*(\?[!-~]*)?$`)
 
 func (v *visit) begin(token string) {
-	v.session = session{Token: token, Expires: time.Now().Add(sessionLife)}
+	v.session = session{Token: token, Began: time.Now()}
 	if v.Problem = v.authenticate(); v.Problem != nil {
 		showSignIn(v)
 		return
@@ -143,7 +146,18 @@ func (v *visit) begin(token string) {
 	v.redirect("/")
 }
 
+// signOut keeps the cookie until the store has ended its session, so that the visitor can try again.
 func signOut(v *visit) {
+	problem := v.resume()
+	if problem == nil {
+		if err := v.service.SignOut(v.ctx(), v.Key.Key, v.session.Began.UnixNano()); err != nil {
+			problem = v.refusal(err)
+		}
+	}
+	if problem != nil && problem.Code != model.Unauthenticated {
+		v.refuse(core.Refuse(problem.Code, "You are still signed in, because Bide could not record the end of this session. Sign out again shortly."))
+		return
+	}
 	http.SetCookie(v.w, v.cookie("", -time.Second))
 	v.redirect("/sign-in")
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/bide-dev/bide/internal/dashboard"
+	"github.com/bide-dev/bide/internal/proctest"
+	"github.com/bide-dev/bide/internal/server"
 	"github.com/bide-dev/bide/internal/servertest"
 	"github.com/bide-dev/bide/internal/vault"
 	"github.com/bide-dev/bide/model"
@@ -48,12 +50,12 @@ func TestSessionsEnd(t *testing.T) {
 	other, _ := vault.New(vault.NewKey())
 	revoked := issue(s, model.Admin)
 	s.Call("DELETE /v1/keys/"+revoked.Key.ID, nil)
-	later := time.Now().Add(time.Hour)
+	earlier := time.Now().Add(-11 * time.Hour)
 	for _, row := range []struct{ name, cookie, want string }{
-		{"one sealed by any node works", dashboard.SealSession(s.Service.Vault, s.Token, later), "Sign out"},
-		{"with their time", dashboard.SealSession(s.Service.Vault, s.Token, time.Now()), "Sign in to Bide"},
-		{"with their key", dashboard.SealSession(s.Service.Vault, revoked.Token, later), "Sign in to Bide"},
-		{"under another master key", dashboard.SealSession(other, s.Token, later), "Sign in to Bide"},
+		{"one sealed by any node works", dashboard.SealSession(s.Service.Vault, s.Token, earlier), "Sign out"},
+		{"with their time", dashboard.SealSession(s.Service.Vault, s.Token, earlier.Add(-time.Hour)), "Sign in to Bide"},
+		{"with their key", dashboard.SealSession(s.Service.Vault, revoked.Token, earlier), "Sign in to Bide"},
+		{"under another master key", dashboard.SealSession(other, s.Token, earlier), "Sign in to Bide"},
 		{"when the cookie is cut short", "x", "Sign in to Bide"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
@@ -67,6 +69,36 @@ func TestSessionsEnd(t *testing.T) {
 	b.get("/keys").shows(http.StatusOK, "Sign out")
 	b.request("POST /sign-out", nil)
 	b.get("/keys").shows(http.StatusOK, "Sign in to Bide")
+}
+
+func TestSigningOutEndsACopyOfTheCookie(t *testing.T) {
+	servertest.OnEachEngine(t, func(t *testing.T, s *servertest.Server) {
+		holding := func(s *servertest.Server, began time.Time) *browser {
+			b := newBrowser(t, s)
+			b.setCookie("bide_sessionPORT", dashboard.SealSession(s.Service.Vault, s.Token, began))
+			return b
+		}
+		before, ended, after := time.Now().Add(-time.Hour), time.Now().Add(-time.Minute), time.Now()
+		var peer *servertest.Server
+		if s.Config.Database != "" {
+			peer = servertest.Start(t, func(c *server.Config) { *c = s.Config }).As(t, s.Token)
+			holding(peer, ended).get("/keys").shows(http.StatusOK, "Sign out")
+		}
+		holding(s, ended).request("POST /sign-out", nil).shows(http.StatusOK, "Sign in to Bide")
+		holding(s, ended).get("/keys").shows(http.StatusOK, "Sign in to Bide")
+		if peer != nil {
+			proctest.Eventually(t, "the other node to end it", func() bool { return holding(peer, ended).get("/keys").has("Sign in to Bide") })
+		}
+		s.Restart()
+		holding(s, ended).get("/keys").shows(http.StatusOK, "Sign in to Bide")
+		holding(s, before).get("/keys").shows(http.StatusOK, "Sign out")
+
+		for i := range 100 {
+			holding(s, after.Add(-time.Duration(i+1))).request("POST /sign-out", nil)
+		}
+		holding(s, ended).get("/keys").shows(http.StatusOK, "Sign in to Bide")
+		holding(s, after).get("/keys").shows(http.StatusOK, "Sign out")
+	})
 }
 
 func TestALinkSignsInOnce(t *testing.T) {

@@ -136,7 +136,7 @@ func (s *Server) openThrowaway(ctx context.Context, port int) error {
 
 func (s *Server) startService(ctx context.Context, guard *delivery.Guard) error {
 	c := &s.config
-	config := service.Config{Store: s.Store, Guard: guard, Log: c.Log, Metrics: telemetry.NewMetrics(s.gauges)}
+	config := service.Config{Store: s.Store, Guard: guard, Log: c.Log, NoDispatch: c.NoDispatch, Metrics: telemetry.NewMetrics(s.gauges)}
 	if c.Dev {
 		movable, err := newDevClock(ctx, s)
 		if err != nil {

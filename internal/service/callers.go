@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"strings"
 	"sync"
@@ -15,9 +14,6 @@ import (
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
-
-// TokenPrefix begins every API key.
-const TokenPrefix = "bide_"
 
 // trustFor is how long a key is believed without a look at the store, which
 // bounds how long one that another node has revoked still works.
@@ -36,9 +32,6 @@ type caller struct {
 	readAt      time.Time
 	revocations int64
 }
-
-// NewToken makes an API key's token.
-func NewToken() string { return TokenPrefix + strings.ToLower(rand.Text() + rand.Text())[:40] }
 
 // Authenticate returns the key that a token belongs to, or a refusal.
 func (s *Service) Authenticate(ctx context.Context, token string) (*core.APIKey, error) {

@@ -121,6 +121,9 @@ func (s *Service) testEndpoint(r *request, _ *none) (*model.AttemptResult, error
 	if err != nil {
 		return nil, err
 	}
+	if s.NoDispatch {
+		return nil, core.Refuse(model.StateConflict, "This server runs with --no-dispatch, so it sends nothing, not even a test. Restart it without that flag.")
+	}
 	return &model.AttemptResult{Attempt: s.Courier.Test(e, s.Store.NewKey(), s.Store.Clock.Millis()).View()}, nil
 }
 

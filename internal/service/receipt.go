@@ -11,12 +11,13 @@ import (
 const (
 	scheduleReceipt byte = 's'
 	endpointReceipt byte = 'e'
+	keyReceipt      byte = 'k'
 )
 
-// receiptKey scopes an idempotency key to an environment and an operation.
-func receiptKey(env core.Key, operation byte, idempotencyKey string) core.Digest {
+// receiptKey scopes an idempotency key to an operation and an owner: an environment, or the API key that asks for another.
+func receiptKey(owner core.Key, operation byte, idempotencyKey string) core.Digest {
 	var buffer [9 + 255]byte
-	scoped := append(binary.BigEndian.AppendUint64(buffer[:0], uint64(env)), operation)
+	scoped := append(binary.BigEndian.AppendUint64(buffer[:0], uint64(owner)), operation)
 	return digest(append(scoped, idempotencyKey...))
 }
 

@@ -35,6 +35,8 @@ type Config struct {
 	Courier *dispatch.Courier
 	Metrics *telemetry.Metrics
 	Log     *slog.Logger
+	// NoDispatch refuses what would send a request.
+	NoDispatch bool
 	// Advance moves the clock. It is nil except in `bide dev`.
 	Advance func(context.Context, time.Duration) error
 }

@@ -185,6 +185,7 @@ var apiKeys = newTable("api_keys", 1, func(f *fields, k *core.APIKey) {
 	number(f, "created_at", &k.CreatedAt)
 	number(f, "expires_at", &k.ExpiresAt)
 	number(f, "revoked_at", &k.RevokedAt)
+	document(f, "sign_outs", &k.SignOuts, len(k.SignOuts) == 0)
 })
 
 type tagRow struct{ env, tag, owner core.Key }

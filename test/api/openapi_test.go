@@ -158,6 +158,7 @@ func TestGeneratedRequestsGetDescribedAnswers(t *testing.T) {
 		u.settle()
 		u.longWork("")
 		ack, present := u.sink.Calls()[3].Header.Get("Bide-Ack-Url"), u.settle()
+		tested := s.Call("POST /v1/endpoints/"+u.endpoint+"/test", nil)
 		// From here on nothing is sent, so that a leap of the clock does not have to step through years of runs.
 		s.Config.NoDispatch = true
 		s.Restart()
@@ -170,7 +171,8 @@ func TestGeneratedRequestsGetDescribedAnswers(t *testing.T) {
 		for _, field := range strings.Fields("at startAt endAt after from to expiresAt plannedSince plannedUntil finishedSince finishedUntil") {
 			g.words[field] = []string{instant(present), instant(present.Add(day)), instant(present.Add(-time.Hour)), "2199-12-31T23:59:59.999Z", "1970-01-01T00:00:01Z"}
 		}
-		schemas, succeeded := map[string]*jsonschema.Resolved{}, map[string]bool{}
+		schemas, succeeded := map[string]*jsonschema.Resolved{}, map[string]bool{"endpoints.test": tested.Status < 300}
+		equal(t, "the fault in a test's answer", conforms(tested, doc.Paths["/v1/endpoints/{id}/test"]["post"], g.schemas, schemas), nil)
 		for round := range 70 {
 			for _, path := range slices.Sorted(maps.Keys(doc.Paths)) {
 				for _, method := range slices.Sorted(maps.Keys(doc.Paths[path])) {

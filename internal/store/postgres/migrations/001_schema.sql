@@ -13,7 +13,8 @@ CREATE TABLE environments (
 CREATE TABLE api_keys (
   id bigint PRIMARY KEY, env bigint NOT NULL, hash bytea NOT NULL UNIQUE, name text NOT NULL, scopes bytea NOT NULL,
   operator bigint NOT NULL, max_per_second bigint NOT NULL,
-  created_by bigint NOT NULL, created_at bigint NOT NULL, expires_at bigint NOT NULL, revoked_at bigint NOT NULL
+  created_by bigint NOT NULL, created_at bigint NOT NULL, expires_at bigint NOT NULL, revoked_at bigint NOT NULL,
+  sign_outs bytea NOT NULL
 );
 CREATE INDEX api_keys_by_env ON api_keys (env, id);
 

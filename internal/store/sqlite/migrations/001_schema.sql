@@ -13,7 +13,8 @@ CREATE TABLE environments (
 CREATE TABLE api_keys (
   id INTEGER PRIMARY KEY, env INTEGER NOT NULL, hash BLOB NOT NULL UNIQUE, name TEXT NOT NULL, scopes BLOB NOT NULL,
   operator INTEGER NOT NULL, max_per_second INTEGER NOT NULL,
-  created_by INTEGER NOT NULL, created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL, revoked_at INTEGER NOT NULL
+  created_by INTEGER NOT NULL, created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL, revoked_at INTEGER NOT NULL,
+  sign_outs BLOB NOT NULL
 );
 CREATE INDEX api_keys_by_env ON api_keys (env, id);
 

@@ -1,19 +1,10 @@
 package service
 
 import (
-	"crypto/sha256"
-
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
-
-// AddKey stores a key under a token.
-func AddKey(tx *store.Tx, key *core.APIKey, token string) {
-	hash := sha256.Sum256([]byte(token))
-	key.Key, key.Hash, key.CreatedAt = tx.NewKey(), hash[:], tx.Now
-	tx.AddAPIKey(key)
-}
 
 // AddEnvironment stores an environment, and makes the parents that it lacks.
 func AddEnvironment(tx *store.Tx, in *model.EnvironmentInput) *core.Environment {
@@ -28,52 +19,6 @@ func AddEnvironment(tx *store.Tx, in *model.EnvironmentInput) *core.Environment 
 	}
 	tx.AddEnvironment(env)
 	return env
-}
-
-func (s *Service) createKey(r *request, in *model.KeyInput) (*model.KeyToken, error) {
-	key, err := r.caller.Issue(in, s.Store.Clock.Millis())
-	if err != nil {
-		return nil, err
-	}
-	token := NewToken()
-	return answer(r, s.write, func(tx *store.Tx) (*model.KeyToken, error) {
-		if tx.Environment(key.Env) == nil {
-			return nil, core.RefuseField(model.NotFound, "body.environment", "is not an environment of this server")
-		}
-		AddKey(tx, key, token)
-		return &model.KeyToken{Key: key.View(), Token: token}, nil
-	})
-}
-
-func (s *Service) listKeys(r *request, in *model.KeyQuery) (*model.Page[model.Key], error) {
-	var c core.Checker
-	env, creator := c.ID("query.environment", core.EnvironmentID, in.Environment), c.ID("query.createdBy", core.APIKeyID, in.CreatedBy)
-	if env == 0 && !r.caller.Operator {
-		env = r.caller.Env
-	}
-	return list(s, r, &c, in.Paging, func(tx *store.Tx, page store.Page) store.Found[core.APIKey] {
-		if !r.caller.Reaches(env) {
-			return store.Found[core.APIKey]{}
-		}
-		return tx.ListAPIKeys(env, creator, page)
-	}, plainView((*core.APIKey).View))
-}
-
-func (s *Service) revokeKey(r *request, _ *none) (*model.KeyResult, error) {
-	defer s.callers.revocations.Add(1)
-	return answer(r, s.write, func(tx *store.Tx) (*model.KeyResult, error) {
-		key := tx.APIKey(core.APIKeyID.Parse(r.Param))
-		switch {
-		case key == nil || !r.caller.Reaches(key.Env):
-			return nil, core.Missing("key")
-		case key.Operator && !r.caller.Operator:
-			return nil, core.Refuse(model.Forbidden, "Only an operator key may revoke an operator key.")
-		case key.RevokedAt == 0:
-			key.RevokedAt = tx.Now
-			tx.UpdateAPIKey(key)
-		}
-		return &model.KeyResult{Key: key.View()}, nil
-	})
 }
 
 func (s *Service) createEnvironment(r *request, in *model.EnvironmentInput) (*model.EnvironmentResult, error) {
