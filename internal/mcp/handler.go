@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,7 +28,7 @@ type handler struct {
 	service   *service.Service
 	version   string
 	transport http.Handler
-	// servers holds one for each set of tools that a key has had.
+	// servers holds one for each list of scopes that a key has had.
 	servers sync.Map
 }
 
@@ -66,14 +67,8 @@ const problemType = "application/problem+json"
 
 // serverFor decides only what a key is shown. What it may do is for the service to say, on each call.
 func (h *handler) serverFor(key *core.APIKey) *mcp.Server {
-	var offered []tool
-	var names []byte
-	for _, t := range tools() {
-		if key.Has(t.op.Scope) && h.service.Offers(t.op) {
-			offered, names = append(offered, t), append(append(names, t.Name...), ' ')
-		}
-	}
-	if server, ok := h.servers.Load(string(names)); ok {
+	scopes := strings.Join(key.Scopes, " ")
+	if server, ok := h.servers.Load(scopes); ok {
 		return server.(*mcp.Server)
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "bide", Title: "Bide", Version: h.version}, &mcp.ServerOptions{
@@ -81,11 +76,14 @@ func (h *handler) serverFor(key *core.APIKey) *mcp.Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
-	for _, t := range offered {
+	for _, t := range tools() {
+		if !key.Has(t.op.Scope) || !h.service.Offers(t.op) {
+			continue
+		}
 		server.AddTool(t.Tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return perform(ctx, h.service, t.op, request)
 		})
 	}
-	h.servers.Store(string(names), server)
+	h.servers.Store(scopes, server)
 	return server
 }
