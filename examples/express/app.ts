@@ -5,14 +5,14 @@ import Database from "better-sqlite3";
 import express from "express";
 
 const {
-  BIDE_URL,
+  BIDE_API_URL,
   BIDE_API_KEY,
   BIDE_SIGNING_SECRET,
   BIDE_ENDPOINT,
   PORT = "3000",
   TRIAL_SECONDS = "10",
 } = process.env;
-const bide = new BideClient({ baseUrl: BIDE_URL, apiKey: BIDE_API_KEY });
+const bide = new BideClient({ baseUrl: BIDE_API_URL, apiKey: BIDE_API_KEY });
 
 const db = new Database("trials.db");
 db.exec("CREATE TABLE IF NOT EXISTS ended_trials (email TEXT NOT NULL)");

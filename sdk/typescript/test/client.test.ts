@@ -137,7 +137,7 @@ test("schedules are put, listed, counted, cancelled and erased", async (t) => {
     items: [...Array(5).fill({ ...later, labels }), { ...later, labels: { team: "a" } }],
   });
   const label = ["team:a", "tier:b"];
-  assert.equal((await all(client.schedules.iterate({ label, limit: 2 }))).length, 5);
+  assert.equal((await all(client.schedules.all({ label, limit: 2 }))).length, 5);
   assert.equal((await client.schedules.bulk({ action: "cancel", filter: { label } })).changed, 5);
   assert.ok((await client.forecast.read()).buckets.some((bucket) => bucket.count > 0));
 
@@ -152,12 +152,12 @@ test("history is read, and redelivered", async (t) => {
   await advance(3600);
   assert.equal((await client.occurrences.redeliver(id, { redelivery: 1 })).occurrence.redelivery, 1);
   await advance(1);
-  const failed = await all(client.occurrences.iterate({ state: "terminal_failed" }));
+  const failed = await all(client.occurrences.all({ state: "terminal_failed" }));
   assert.deepEqual(
     failed.map((occurrence) => occurrence.id),
     [id],
   );
-  const attempts = await all(client.attempts.iterate(id, { limit: 1 }));
+  const attempts = await all(client.attempts.all(id, { limit: 1 }));
   assert.deepEqual(
     attempts.map((attempt) => attempt.redelivery),
     [1, 0],
@@ -172,7 +172,7 @@ test("a rotated secret signs an endpoint test", async (t) => {
   assert.equal((await client.endpoints.test(endpoint)).attempt.outcome, "succeeded");
   assert.ok(verifyDelivery(calls[0]?.body ?? "", calls[0]?.headers["waiver-signature"], signingSecret));
   await client.endpoints.delete(endpoint);
-  assert.deepEqual(await all(client.endpoints.iterate()), []);
+  assert.deepEqual(await all(client.endpoints.all()), []);
 });
 
 test("a key works in its own environment until it is revoked", async (t) => {
@@ -182,7 +182,7 @@ test("a key works in its own environment until it is revoked", async (t) => {
     project: "shop",
     name: "test",
   });
-  assert.equal((await all(client.environments.iterate({ limit: 1 }))).length, 2);
+  assert.equal((await all(client.environments.all({ limit: 1 }))).length, 2);
   const { key, token } = await client.keys.create({
     name: "ci",
     scopes: ["admin"],

@@ -41,7 +41,7 @@ test("the Express example, on the packed tarball outside the checkout, schedules
     env: {
       PORT: String(port),
       TRIAL_SECONDS: "3600",
-      BIDE_URL: baseUrl,
+      BIDE_API_URL: baseUrl,
       BIDE_API_KEY: apiKey,
       BIDE_ENDPOINT: endpoint.id,
       BIDE_SIGNING_SECRET: signingSecret,
@@ -53,7 +53,7 @@ test("the Express example, on the packed tarball outside the checkout, schedules
 
   const start = async () => (await fetch(`${origin}/trials/zoë@example.com`, { method: "POST" })).status;
   assert.deepEqual([await start(), await start()], [201, 409]);
-  for await (const schedule of client.schedules.iterate()) await client.schedules.run(schedule.id);
+  for await (const schedule of client.schedules.all()) await client.schedules.run(schedule.id);
   await eventually("the trial has ended", async () => (await ended()).length > 0);
   assert.deepEqual(await ended(), ["zoë@example.com"]);
 

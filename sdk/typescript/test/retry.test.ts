@@ -59,13 +59,7 @@ const rows: [string, (client: BideClient) => Promise<unknown>, Reply[], number, 
   ],
   ["a read is repeated", (client) => client.schedules.read("sch_1"), [drop, unavailable], 3],
   ["a batch of creates is repeated", (client) => client.schedules.batch({ items: [body] }), [drop], 2],
-  [
-    "an upsert is not",
-    (client) => client.schedules.batch({ items: [body], upsert: true }),
-    [drop],
-    1,
-    "no_answer",
-  ],
+  ["so is an upsert", (client) => client.schedules.batch({ items: [body], upsert: true }), [drop], 2],
   ["another write is not repeated after no answer", run, [drop], 1, "no_answer"],
   ["another write is not repeated after a 503", run, [unavailable], 1, "service_unavailable"],
   ["another write is repeated when it was turned away", run, [limited], 2],
@@ -87,6 +81,14 @@ test("each create has a key of its own, which a failure hands back", async (t) =
   assert.equal(error.idempotencyKey, seen[0]?.key);
   assert.notEqual(seen[0]?.key, seen[1]?.key);
   assert.ok(!inspect([error, client], { depth: 9, showHidden: true }).includes(apiKey));
+});
+
+test("a batch that failed can be repeated with the key that it hands back", async (t) => {
+  const { client, seen } = await scripted(t, [drop], { maxRetries: 0 });
+  const { idempotencyKey } = await client.schedules.batch({ items: [body, body] }).catch((thrown) => thrown);
+  await client.schedules.batch({ items: [body, body] }, { idempotencyKey });
+  assert.deepEqual(seen[1], seen[0]);
+  assert.ok(seen[0]?.body.includes(`"${idempotencyKey}:1"`));
 });
 
 test("a try that hangs ends as no answer", async (t) => {
@@ -111,7 +113,7 @@ test("an empty page with a cursor does not end a list", async (t) => {
     t,
     pages.map((each) => (response) => response.end(JSON.stringify(each))),
   );
-  assert.deepEqual((await client.schedules.iterate().next()).value, { id: "sch_1" });
+  assert.deepEqual((await client.schedules.all().next()).value, { id: "sch_1" });
 });
 
 test("an id that would reach another route is refused unsent", async (t) => {

@@ -1,4 +1,4 @@
-import { paginate } from "./helpers.js";
+import { paginate } from "./paginate.js";
 import type { Transport } from "./transport.js";
 import type { BodyOf, CallOptions, QueryOf, ResultOf, Schemas } from "./types.js";
 
@@ -17,7 +17,7 @@ export class Keys {
   }
 
   /** Yields all matching keys, newest first. */
-  iterate(query?: QueryOf<"keys.list">, options?: CallOptions): AsyncGenerator<Schemas["Key"], void> {
+  all(query?: QueryOf<"keys.list">, options?: CallOptions): AsyncGenerator<Schemas["Key"], void> {
     return paginate(query?.cursor, (cursor) => this.list({ ...query, cursor }, options));
   }
 
@@ -45,7 +45,7 @@ export class Environments {
   }
 
   /** Yields all matching environments, newest first. */
-  iterate(
+  all(
     query?: QueryOf<"environments.list">,
     options?: CallOptions,
   ): AsyncGenerator<Schemas["Environment"], void> {

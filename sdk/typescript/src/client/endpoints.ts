@@ -1,4 +1,5 @@
-import { type Change, paginate, untilUncontended } from "./helpers.js";
+import { paginate } from "./paginate.js";
+import { type Change, untilUncontended } from "./retry.js";
 import type { Transport } from "./transport.js";
 import type {
   BodyOf,
@@ -30,7 +31,7 @@ export class Endpoints {
   }
 
   /** Yields all matching endpoints, newest first. */
-  iterate(query?: QueryOf<"endpoints.list">, options?: CallOptions): AsyncGenerator<Endpoint, void> {
+  all(query?: QueryOf<"endpoints.list">, options?: CallOptions): AsyncGenerator<Endpoint, void> {
     return paginate(query?.cursor, (cursor) => this.list({ ...query, cursor }, options));
   }
 

@@ -20,7 +20,7 @@ export class BideError extends Error {
   readonly requestId: string | undefined;
   /** The wait that `Retry-After` asked for. */
   readonly retryAfterMs: number | undefined;
-  /** The key that a create was sent with. Send it again to go on retrying safely. */
+  /** The key that a create or a batch was sent with. Send it again to go on retrying safely. */
   idempotencyKey: string | undefined;
 
   constructor(

@@ -1,4 +1,4 @@
-import { paginate } from "./helpers.js";
+import { paginate } from "./paginate.js";
 import type { Transport } from "./transport.js";
 import type { Attempt, BodyOf, CallOptions, Occurrence, QueryOf, ResultOf } from "./types.js";
 
@@ -11,13 +11,13 @@ export class Occurrences {
     return this.api.call("occurrences.read", { ...options, path: { id } });
   }
 
-  /** Reads one page of occurrences, newest first. */
+  /** Reads one page of occurrences, highest id first. */
   list(query?: QueryOf<"occurrences.list">, options?: CallOptions): Promise<ResultOf<"occurrences.list">> {
     return this.api.call("occurrences.list", { ...options, query });
   }
 
-  /** Yields all matching occurrences, newest first. */
-  iterate(query?: QueryOf<"occurrences.list">, options?: CallOptions): AsyncGenerator<Occurrence, void> {
+  /** Yields all matching occurrences, highest id first. */
+  all(query?: QueryOf<"occurrences.list">, options?: CallOptions): AsyncGenerator<Occurrence, void> {
     return paginate(query?.cursor, (cursor) => this.list({ ...query, cursor }, options));
   }
 
@@ -55,7 +55,7 @@ export class Attempts {
   }
 
   /** Yields all of an occurrence's attempts, newest first. */
-  iterate(
+  all(
     occurrenceId: string,
     query?: QueryOf<"attempts.list">,
     options?: CallOptions,

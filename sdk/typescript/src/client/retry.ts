@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BideError, type ErrorCode } from "./error.js";
+import type { CallOptions } from "./types.js";
 
 // Rather than hang for longer, a call fails with retryAfterMs and leaves the choice to its caller.
 const LONGEST_WAIT_MS = 60_000;
@@ -30,4 +31,19 @@ export async function retrying<T>(
       );
     }
   }
+}
+
+/** Decides on a change, given the resource as it is now. It may be called again. Return nothing to change nothing. */
+export type Change<Resource, Patch> = (current: Resource) => Patch | undefined | Promise<Patch | undefined>;
+
+/** Repeats a read followed by a conditional write, for as long as others keep getting in between. */
+export function untilUncontended<T>(
+  options: CallOptions | undefined,
+  readAndWrite: () => Promise<T>,
+): Promise<T> {
+  return retrying(
+    { codes: ["version_conflict"], maxRetries: 20, firstDelayMs: 10 },
+    options?.signal,
+    readAndWrite,
+  );
 }

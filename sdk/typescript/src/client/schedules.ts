@@ -1,4 +1,5 @@
-import { type Change, paginate, untilUncontended } from "./helpers.js";
+import { paginate } from "./paginate.js";
+import { type Change, untilUncontended } from "./retry.js";
 import type { Transport } from "./transport.js";
 import type {
   BodyOf,
@@ -29,7 +30,7 @@ export class Schedules {
   }
 
   /** Creates up to 1,000 schedules. Each succeeds or fails alone, so check every result. */
-  batch(body: BodyOf<"schedules.batch">, options?: CallOptions): Promise<ResultOf<"schedules.batch">> {
+  batch(body: BodyOf<"schedules.batch">, options?: CreateOptions): Promise<ResultOf<"schedules.batch">> {
     return this.api.call("schedules.batch", { ...options, body });
   }
 
@@ -44,7 +45,7 @@ export class Schedules {
   }
 
   /** Yields all matching schedules, newest first. */
-  iterate(query?: QueryOf<"schedules.list">, options?: CallOptions): AsyncGenerator<Schedule, void> {
+  all(query?: QueryOf<"schedules.list">, options?: CallOptions): AsyncGenerator<Schedule, void> {
     return paginate(query?.cursor, (cursor) => this.list({ ...query, cursor }, options));
   }
 

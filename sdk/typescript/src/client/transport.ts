@@ -33,10 +33,10 @@ export interface ClientOptions {
 
 type AnyRequest = CreateOptions & WriteOptions & { path?: object; query?: object; body?: unknown };
 
-const CREATES: readonly OperationId[] = ["schedules.create", "endpoints.create"];
+const KEYED: readonly OperationId[] = ["schedules.create", "endpoints.create", "schedules.batch"];
 // These answer only after callbacks have been made, which an endpoint may take 900 s over.
 const SLOW: readonly OperationId[] = ["endpoints.test", "clock.advance"];
-const SLOW_TIMEOUT_MS = 930_000;
+const SLOW_MS = 900_000;
 const REPEATABLE: readonly ErrorCode[] = ["no_answer", "rate_limited", "service_unavailable"];
 // Any other write may have been carried out, unless it was turned away at the door.
 const UNREPEATABLE: readonly ErrorCode[] = ["rate_limited"];
@@ -89,22 +89,22 @@ export class Transport {
     if (!Object.hasOwn(routes, id)) throw new TypeError(`Bide has no operation called ${id}.`);
     const [method, template] = routes[id];
     const url = this.#baseUrl + pathOf(template, request.path) + searchOf(request.query);
-    const batch = id === "schedules.batch" ? withItemKeys(request.body as BodyOf<typeof id>) : undefined;
-    const body = request.body === undefined ? undefined : stringifyJson(batch ?? request.body);
-
-    const { ifMatch, signal, timeoutMs = SLOW.includes(id) ? SLOW_TIMEOUT_MS : this.#timeoutMs } = request;
     const headers = new Headers(request.headers);
+    const key = KEYED.includes(id)
+      ? (request.idempotencyKey ?? headers.get("Idempotency-Key") ?? randomUUID())
+      : undefined;
+    let input = request.body;
+    if (id === "schedules.batch") input = withItemKeys(input as BodyOf<typeof id>, key);
+    else if (key !== undefined) headers.set("Idempotency-Key", key);
+    const body = input === undefined ? undefined : stringifyJson(input);
+
+    const { ifMatch, signal, timeoutMs = this.#timeoutMs + (SLOW.includes(id) ? SLOW_MS : 0) } = request;
     headers.set("Authorization", `Bearer ${this.#apiKey}`);
     if (body) headers.set("Content-Type", "application/json");
     if (ifMatch !== undefined)
       headers.set("If-Match", typeof ifMatch === "number" ? `"${ifMatch}"` : ifMatch);
-    const key = CREATES.includes(id)
-      ? (request.idempotencyKey ?? headers.get("Idempotency-Key") ?? randomUUID())
-      : undefined;
-    if (key !== undefined) headers.set("Idempotency-Key", key);
 
-    const repeatable =
-      method === "GET" || id === "schedules.preview" || key !== undefined || batch !== undefined;
+    const repeatable = method === "GET" || id === "schedules.preview" || key !== undefined;
     try {
       return await retrying({ ...this.#retry, codes: repeatable ? REPEATABLE : UNREPEATABLE }, signal, () =>
         this.#once<Body>(url, { method, headers, body, redirect: "manual" }, timeoutMs, signal),
@@ -170,13 +170,14 @@ function bodyOf(response: Response, text: string): unknown {
   );
 }
 
-// A key for each item makes a batch of creates safe to repeat. A put is not: its delay would start again.
-function withItemKeys(batch: BodyOf<"schedules.batch">): BodyOf<"schedules.batch"> | undefined {
-  if (!Array.isArray(batch?.items) || batch.upsert) return undefined;
-  return {
-    ...batch,
-    items: batch.items.map((item) => ({ ...item, idempotencyKey: item.idempotencyKey ?? randomUUID() })),
-  };
+// A key for each item makes a batch safe to repeat. One without a list of items is left for the server to refuse.
+function withItemKeys(batch: BodyOf<"schedules.batch">, key: string | undefined): BodyOf<"schedules.batch"> {
+  if (!Array.isArray(batch?.items)) return batch;
+  const items = batch.items.map((item, n) => ({
+    ...item,
+    idempotencyKey: item.idempotencyKey ?? `${key}:${n}`,
+  }));
+  return { ...batch, items };
 }
 
 function pathOf(template: string, values: object = {}): string {

@@ -39,7 +39,10 @@ export interface CallOptions {
 
 /** What a create takes. */
 export interface CreateOptions extends CallOptions {
-  /** 16 to 255 printable ASCII characters. Default: a new key, which covers this call's own retries. */
+  /**
+   * 16 to 255 printable ASCII characters. Default: a new key, which covers this call's own retries.
+   * In a batch, an item without a key of its own gets this one, a colon and its index.
+   */
   idempotencyKey?: string;
 }
 
