@@ -9,8 +9,8 @@ import (
 	"github.com/bide-dev/bide/model"
 )
 
-// IsID reports whether text has the form of an id of that kind.
-func IsID(kind core.Kind, text string) bool {
+// isID reports whether text has the form of an id of that kind.
+func isID(kind core.Kind, text string) bool {
 	_, _, ok := kind.ParsePair(text)
 	return ok
 }
@@ -47,7 +47,7 @@ func Unfinished(s *model.Schedule) bool { return s.Status == model.Active || s.S
 
 // EndpointID returns the id for an endpoint's name or id.
 func EndpointID(ctx context.Context, c *client.Client, ref string) (string, error) {
-	if IsID(core.EndpointID, ref) {
+	if isID(core.EndpointID, ref) {
 		return ref, nil
 	}
 	e, err := Endpoint(ctx, c, model.EndpointQuery{Name: ref})
@@ -62,7 +62,7 @@ func EndpointID(ctx context.Context, c *client.Client, ref string) (string, erro
 
 // ScheduleID returns the id for a schedule's name or id.
 func ScheduleID(ctx context.Context, c *client.Client, ref string) (string, error) {
-	if IsID(core.ScheduleID, ref) {
+	if isID(core.ScheduleID, ref) {
 		return ref, nil
 	}
 	s, err := Schedule(ctx, c, ref)

@@ -227,25 +227,3 @@ func (p *planner) checkTime(ctx context.Context, entry Entry[model.ScheduleInput
 	}
 	return nil
 }
-
-// stated lists the fields of a definition that are not at their defaults.
-func stated[T any](defaults, definition T) (list []Difference) {
-	for _, d := range differences(defaults, definition) {
-		if d.To != nil && d.Field != "name" {
-			list = append(list, Difference{Field: d.Field, To: d.To})
-		}
-	}
-	return list
-}
-
-func endpointDefaults() model.EndpointInput {
-	defaults, _ := settleEndpoint(model.EndpointInput{URL: "any"})
-	defaults.URL = ""
-	return defaults
-}
-
-func scheduleDefaults() model.ScheduleInput {
-	defaults, _ := settleSchedule(model.ScheduleInput{URL: "any", Trigger: model.Trigger{Cron: "@daily"}})
-	defaults.URL, defaults.Cron = "", ""
-	return defaults
-}

@@ -7,16 +7,14 @@ import (
 )
 
 // Exec runs a statement in a database, and returns how many rows it concerned.
-func Exec(t *testing.T, database, statement string) int64 {
+func Exec(t testing.TB, database, statement string) int64 {
 	t.Helper()
 	conn, err := pgx.Connect(t.Context(), database)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	defer conn.Close(t.Context())
 	tag, err := conn.Exec(t.Context(), statement)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%s: %v", statement, err)
 	}
 	return tag.RowsAffected()
 }

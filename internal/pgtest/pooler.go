@@ -21,22 +21,16 @@ func Pooled(t testing.TB, database string) string {
 			t.Skip("needs pgbouncer on PATH or in /usr/sbin")
 		}
 	}
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	u, err := url.Parse(database)
-	check(err)
+	check(t, err)
 	addr := proctest.FreeAddr(t)
 	host, port, err := net.SplitHostPort(addr)
-	check(err)
+	check(t, err)
 	dir, err := os.MkdirTemp("", "pgtest-")
-	check(err)
+	check(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	config := filepath.Join(dir, "pgbouncer.ini")
-	check(os.WriteFile(config, fmt.Appendf(nil, `[databases]
+	check(t, os.WriteFile(config, fmt.Appendf(nil, `[databases]
 * = host=%s port=%s user=postgres
 [pgbouncer]
 listen_addr = %s
@@ -51,7 +45,7 @@ log_disconnections = 0
 `, u.Hostname(), u.Port(), host, port), 0o644))
 	cmd := exec.Command(program, config)
 	cmd.SysProcAttr, err = account(dir)
-	check(err)
+	check(t, err)
 	proctest.Start(t, cmd).AwaitListening(addr)
 	u.Host = addr
 	return u.String()

@@ -195,13 +195,7 @@ func (s *Server) log() string {
 
 func (s *Server) exec(t testing.TB, statement string) {
 	t.Helper()
-	err := s.connect(t.Context(), func(conn *pgx.Conn) error {
-		_, err := conn.Exec(t.Context(), statement)
-		return err
-	})
-	if err != nil {
-		t.Fatalf("%s: %v", statement, err)
-	}
+	Exec(t, s.url("postgres"), statement)
 }
 
 func (s *Server) connect(ctx context.Context, use func(*pgx.Conn) error) error {

@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"fmt"
+	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -65,4 +68,20 @@ func (s *Server) ready() error {
 		r.at = time.Now()
 	}
 	return r.err
+}
+
+func (s *Server) serveMetrics() error {
+	if s.config.MetricsListen == "" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", s.config.MetricsListen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --metrics-listen", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", s.Service.Metrics.Handler())
+	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // It returns only when closed.
+	s.onStop(server.Close)
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -51,8 +50,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 
 func (s *Server) start(ctx context.Context) error {
 	c := &s.config
-	if c.Retention <= 0 || c.MaxInFlight < 0 {
-		return errors.New("--retention must be more than zero, such as 720h, and --max-in-flight not negative")
+	if c.Retention <= 0 {
+		return errors.New("a server needs a retention")
 	}
 	secure, err := c.tls()
 	if err != nil {
@@ -216,20 +215,4 @@ func (s *Server) Stop() (err error) {
 	}
 	s.dispatcher, s.http, s.closers = nil, nil, nil
 	return err
-}
-
-func (s *Server) serveMetrics() error {
-	if s.config.MetricsListen == "" {
-		return nil
-	}
-	listener, err := net.Listen("tcp", s.config.MetricsListen)
-	if err != nil {
-		return fmt.Errorf("%w; choose another address with --metrics-listen", err)
-	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", s.Service.Metrics.Handler())
-	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // It returns only when closed.
-	s.onStop(server.Close)
-	return nil
 }

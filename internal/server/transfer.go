@@ -61,14 +61,6 @@ func Restore(ctx context.Context, dir, path string) (hasKey bool, err error) {
 	return hasKey, err
 }
 
-// ParseLocation reads a folder or a PostgreSQL URL.
-func ParseLocation(text string) Location {
-	if strings.Contains(text, "://") {
-		return Location{Database: text}
-	}
-	return Location{Data: text}
-}
-
 // Copy moves a stopped installation into an empty store. A generated master key goes along to another folder.
 func Copy(ctx context.Context, from, to Location, progress func(done, total int64)) (counts []store.Count, err error) {
 	defer func() {

@@ -24,14 +24,14 @@ func Is(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// Unsafe reports whether a character can move the cursor, or reorder the text around it.
-func Unsafe(r rune) bool {
+// unsafe reports whether a character can move the cursor, or reorder the text around it.
+func unsafe(r rune) bool {
 	return unicode.IsControl(r) || (r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
 }
 
 // Safe returns text as one line, with what is unsafe escaped as JSON would have it.
 func Safe(line string) string {
-	if line = strings.ToValidUTF8(line, "\uFFFD"); !strings.ContainsFunc(line, Unsafe) {
+	if line = strings.ToValidUTF8(line, "\uFFFD"); !strings.ContainsFunc(line, unsafe) {
 		return line
 	}
 	var safe strings.Builder
@@ -39,7 +39,7 @@ func Safe(line string) string {
 		switch {
 		case r == '\n':
 			safe.WriteString(`\n`)
-		case Unsafe(r):
+		case unsafe(r):
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		default:
 			safe.WriteRune(r)
