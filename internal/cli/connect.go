@@ -34,7 +34,7 @@ func connection(cmd *cli.Command) (baseURL, apiKey string, err error) {
 	if apiKey, err = secretVariable("BIDE_API_KEY"); err != nil {
 		return "", "", err
 	}
-	if apiKey = strings.TrimSpace(apiKey); apiKey == "" {
+	if apiKey == "" {
 		apiKey, err = localKey(base)
 	}
 	return base.String(), apiKey, err

@@ -25,6 +25,7 @@ func devCommand() *cli.Command {
 			textFlag("data", "", "keep the data in `DIR`"),
 			&cli.BoolFlag{Name: "demo", Usage: "also start a receiver, and schedule a few callbacks to it", Sources: variable("demo")},
 		}, serverFlags()...),
+		Before: onlyFlags,
 		Action: runDev,
 	}
 }
@@ -47,7 +48,7 @@ func runDev(ctx context.Context, cmd *cli.Command) error {
 		config.OnAttempt = show.onAttempt
 	}
 	return runServer(ctx, config, func(s *server.Server) error {
-		token := greet(out, s, strings.TrimSpace(config.BootstrapKey))
+		token := greet(out, s, config.BootstrapKey)
 		if show == nil {
 			return nil
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"strings"
@@ -40,7 +41,7 @@ func inboxServeCommand() *cli.Command {
 			textFlag("listen", "127.0.0.1:7421", "listen on `ADDR`"),
 			textFlag("forward", "", "post each body to `URL` instead of running a command"),
 			&cli.BoolFlag{Name: "idempotent", Usage: "repeat work that was cut off, rather than park it", Sources: variable("idempotent")},
-			textFlag("timeout", "15m", "cut work off after this `TIME`"),
+			textFlag("timeout", "15m", "cut work off after this `DURATION`"),
 			&cli.IntFlag{Name: "concurrency", Value: 8, Usage: "do at most `N` runs at once", Sources: variable("concurrency")},
 			&cli.IntFlag{Name: "max-attempts", Value: 10, Usage: "park a run after `N` failures", Sources: variable("max-attempts")},
 			textFlag("signing-secret-file", "", "read signing secrets from `FILE`"),
@@ -63,24 +64,28 @@ func serveInbox(ctx context.Context, cmd *cli.Command) (err error) {
 	timeout, err := lengthOfTime(cmd, "timeout")
 	switch target := cmd.String("forward"); {
 	case err != nil:
-	case timeout <= 0 || config.Concurrency <= 0 || config.MaxAttempts <= 0:
-		err = errors.New("--timeout, --concurrency and --max-attempts must be more than zero")
+	case config.Concurrency <= 0 || config.MaxAttempts <= 0:
+		err = invalidf("--concurrency and --max-attempts must be more than zero")
 	case (target != "") == cmd.Args().Present():
-		err = errors.New("say what does the work with exactly one of --forward URL and -- COMMAND")
+		err = invalidf("say what does the work with exactly one of --forward URL and -- COMMAND")
 	case target != "":
 		config.Handle, err = inbox.Forward(target, timeout)
 	default:
 		config.Handle, err = inbox.Command(cmd.Args().Slice(), timeout, cmd.Root().Writer, cmd.Root().ErrWriter)
 	}
 	if err != nil {
+		return exitError{exitInvalid, err}
+	}
+	if config.Secrets, err = signingSecrets(cmd.String("signing-secret-file")); err != nil {
 		return err
 	}
-	if config.Secrets, err = inbox.Secrets(cmd.String("signing-secret-file")); err != nil {
-		return err
-	}
-	listener, err := net.Listen("tcp", cmd.String("listen"))
+	address, err := listenAddress(cmd)
 	if err != nil {
 		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return inbox.Serve(ctx, listener, cmd.String("data"), config)
 }
@@ -96,7 +101,7 @@ func inboxListCommand() *cli.Command {
 		},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.Args().Present() {
-				return errors.New("list takes no arguments: choose runs with --state")
+				return invalidf("list takes no arguments: choose runs with --state")
 			}
 			var states []receiver.State
 			for _, state := range cmd.StringSlice("state") {
@@ -115,7 +120,7 @@ func inboxRetryCommand() *cli.Command {
 		Flags:     []cli.Flag{inboxDataFlag()},
 		Action: func(ctx context.Context, cmd *cli.Command) (err error) {
 			if !cmd.Args().Present() {
-				return errors.New("name the run to retry, as `bide inbox list` shows it")
+				return invalidf("name the run to retry, as `bide inbox list` shows it")
 			}
 			for _, key := range cmd.Args().Slice() {
 				err = errors.Join(err, inbox.Retry(ctx, cmd.Root().Writer, cmd.String("data"), key))

@@ -20,6 +20,8 @@ func onlyFlags(ctx context.Context, cmd *cli.Command) (context.Context, error) {
 	return ctx, nil
 }
 
+var errDatabaseAsFolder = invalidf("--data is a folder; give a PostgreSQL URL with --database")
+
 // looksLikeDatabase catches a connection string given as a folder, whose password messages would then show.
 func looksLikeDatabase(folder string) bool {
 	return strings.Contains(folder, "://") || strings.Contains(folder, "password=") ||

@@ -19,7 +19,7 @@ func recoverKeyCommand() *cli.Command {
 		Before: onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if looksLikeDatabase(cmd.String("data")) {
-				return invalidf("--data is a folder; give a PostgreSQL URL with --database")
+				return errDatabaseAsFolder
 			}
 			token, err := server.RecoverKey(ctx, server.Location{Data: cmd.String("data"), Database: cmd.String("database")})
 			if err != nil {

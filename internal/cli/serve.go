@@ -3,34 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"runtime/debug"
-	"strings"
-	"time"
-	"unicode"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/bide-dev/bide/internal/duration"
 	"github.com/bide-dev/bide/internal/server"
 )
-
-// variable names a flag's BIDE_* variable.
-func variable(flag string) cli.ValueSourceChain {
-	return cli.EnvVars("BIDE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_")))
-}
-
-func textFlag(name, value, usage string) cli.Flag {
-	return &cli.StringFlag{Name: name, Value: value, Usage: usage, Sources: variable(name)}
-}
-
-func dataFlag() cli.Flag { return textFlag("data", server.DefaultData, "the data folder, `DIR`") }
-
-func databaseFlag() cli.Flag {
-	return textFlag("database", "", "use the PostgreSQL at `URL` instead of the embedded store")
-}
 
 // serverFlags are those that `bide serve` and `bide dev` share.
 func serverFlags() []cli.Flag {
@@ -39,7 +20,7 @@ func serverFlags() []cli.Flag {
 		textFlag("allow-destinations", "", "call these too, besides public HTTPS: a `LIST` of ranges, host names, *.suffix or private"),
 		textFlag("public-url", "", "the `URL` at which receivers reach this server to acknowledge long work"),
 		textFlag("proxy", "", "send callbacks through the proxy at `URL`"),
-		textFlag("retention", duration.Format(int(server.DefaultRetention.Seconds())), "keep finished work for this `TIME`"),
+		textFlag("retention", duration.Format(int(server.DefaultRetention.Seconds())), "keep finished work for this `DURATION`"),
 		&cli.BoolFlag{Name: "no-dispatch", Usage: "serve the API, but send and remove nothing", Sources: variable("no-dispatch")},
 		&cli.IntFlag{Name: "max-in-flight", Usage: "have at most `N` callbacks on the wire", DefaultText: "8192", Sources: variable("max-in-flight")},
 		textFlag("tls-cert", "", "serve HTTPS with the certificate in `FILE`"),
@@ -57,14 +38,15 @@ func serveCommand() *cli.Command {
 		Description: "Secrets come from variables, or from the files that their _FILE forms name:\n" +
 			"BIDE_MASTER_KEY encrypts signing secrets; without it the embedded store generates DIR/master.key.\n" +
 			"BIDE_BOOTSTRAP_KEY is the first admin key; without it the first start writes DIR/admin.key.",
-		Flags: append([]cli.Flag{dataFlag(), databaseFlag()}, serverFlags()...),
+		Flags:  append([]cli.Flag{dataFlag(), databaseFlag()}, serverFlags()...),
+		Before: onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			config, err := serverConfig(cmd)
 			if err != nil {
 				return err
 			}
 			if config.Data == "" {
-				return errors.New("--data must name a folder")
+				return invalidf("--data must name a folder")
 			}
 			if config.Database = cmd.String("database"); config.Database != "" && os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(300) // The heap is a few megabytes, and the driver's garbage would have it collected all the time.
@@ -95,54 +77,30 @@ func runServer(ctx context.Context, config server.Config, started func(*server.S
 
 func serverConfig(cmd *cli.Command) (server.Config, error) {
 	config := server.Config{
-		Location: server.Location{Data: cmd.String("data")}, Listen: cmd.String("listen"), MetricsListen: cmd.String("metrics-listen"),
+		Location: server.Location{Data: cmd.String("data")}, MetricsListen: cmd.String("metrics-listen"),
 		AllowDestinations: []string{cmd.String("allow-destinations")}, PublicURL: cmd.String("public-url"), Proxy: cmd.String("proxy"),
 		NoDispatch: cmd.Bool("no-dispatch"), MaxInFlight: cmd.Int("max-in-flight"),
 		TLSCert: cmd.String("tls-cert"), TLSKey: cmd.String("tls-key"),
 	}
-	if cmd.Args().Present() {
-		return config, fmt.Errorf("`bide %s` takes only flags; see --help", cmd.Name)
+	if looksLikeDatabase(config.Data) {
+		return config, errDatabaseAsFolder
 	}
-	var retentionErr, logErr, masterErr, bootstrapErr error
+	if config.MaxInFlight < 0 {
+		return config, invalidf("--max-in-flight must not be negative")
+	}
+	var listenErr, retentionErr, logErr, masterErr, bootstrapErr error
+	config.Listen, listenErr = listenAddress(cmd)
 	config.Retention, retentionErr = lengthOfTime(cmd, "retention")
 	config.Log, logErr = newLogger(cmd)
 	config.MasterKey, masterErr = secretVariable("BIDE_MASTER_KEY")
 	config.BootstrapKey, bootstrapErr = secretVariable("BIDE_BOOTSTRAP_KEY")
-	return config, errors.Join(retentionErr, logErr, masterErr, bootstrapErr)
-}
-
-// lengthOfTime reads a flag such as 30d, or one under a second such as 500ms.
-func lengthOfTime(cmd *cli.Command, flag string) (time.Duration, error) {
-	if d, err := time.ParseDuration(cmd.String(flag)); err == nil {
-		return d, nil
-	}
-	if !strings.ContainsFunc(cmd.String(flag), unicode.IsLetter) {
-		return 0, fmt.Errorf("--%s needs a unit, such as 30d, 12h or 90s", flag)
-	}
-	seconds, err := duration.Seconds(cmd.String(flag))
-	if err != nil {
-		return 0, fmt.Errorf("--%s: %w", flag, err)
-	}
-	return time.Duration(seconds) * time.Second, nil
-}
-
-// secretVariable reads a variable or, if its _FILE form is set, that file.
-func secretVariable(name string) (string, error) {
-	path := os.Getenv(name + "_FILE")
-	if path == "" {
-		return os.Getenv(name), nil
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return "", fmt.Errorf("reading %s_FILE: %w", name, err)
-	}
-	return strings.TrimSpace(string(text)), nil
+	return config, errors.Join(listenErr, retentionErr, logErr, masterErr, bootstrapErr)
 }
 
 func newLogger(cmd *cli.Command) (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(cmd.String("log-level"))) != nil {
-		return nil, errors.New("--log-level must be debug, info, warn or error")
+		return nil, invalidf("--log-level must be debug, info, warn or error")
 	}
 	options := &slog.HandlerOptions{Level: level}
 	switch cmd.String("log-format") {
@@ -151,5 +109,5 @@ func newLogger(cmd *cli.Command) (*slog.Logger, error) {
 	case "json":
 		return slog.New(slog.NewJSONHandler(cmd.Root().ErrWriter, options)), nil
 	}
-	return nil, errors.New("--log-format must be text or json")
+	return nil, invalidf("--log-format must be text or json")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/urfave/cli/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -22,6 +24,8 @@ type session struct {
 	baseURL, apiKey string
 	// out gets results; notes gets what is only for the person watching.
 	out, notes io.Writer
+	// now is the time by the clock of `bide dev`, which may have been moved, or else by this machine's.
+	now func() time.Time
 }
 
 // remote completes a command that talks to a server, and takes from least to most arguments.
@@ -41,6 +45,12 @@ func remote(cmd *cli.Command, least, most int, run func(context.Context, *sessio
 			return err
 		}
 		s.api = client.New(client.Config{BaseURL: s.baseURL, APIKey: s.apiKey, MaxRetries: 3})
+		s.now = sync.OnceValue(func() time.Time {
+			if clock, err := s.api.Clock.Read(ctx); err == nil {
+				return clock.Now.Local()
+			}
+			return time.Now()
+		})
 		return run(ctx, s)
 	}
 	return cmd
@@ -48,24 +58,6 @@ func remote(cmd *cli.Command, least, most int, run func(context.Context, *sessio
 
 // keyless is set in the metadata of a command that needs no API key.
 const keyless = "keyless"
-
-func switchFlag(name, usage string, aliases ...string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, HideDefault: true}
-}
-
-// valueFlag refuses an empty value, which is what an unset shell variable gives, and would widen a filter.
-func valueFlag(name, usage string, aliases ...string) cli.Flag {
-	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases, OnlyOnce: true, Action: func(_ context.Context, _ *cli.Command, value string) error {
-		if value == "" {
-			return invalidf("--%s is empty: give it a value, or leave it out", name)
-		}
-		return nil
-	}}
-}
-
-func jsonFlag() cli.Flag { return switchFlag("json", "print JSON, for scripts") }
-
-func yesFlag() cli.Flag { return switchFlag("yes", "go ahead without asking", "y") }
 
 func (s *session) notef(format string, args ...any) {
 	fmt.Fprintln(s.notes, terminal.Safe(fmt.Sprintf(format, args...)))
@@ -95,8 +87,10 @@ func (s *session) withText(path string, use func(io.Reader) error) error {
 		defer file.Close()
 		in = file
 	}
-	return use(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	return use(transform.NewReader(in, toUTF8()))
 }
+
+func toUTF8() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
 // readText reads all of a file that may be up to limit bytes long.
 func (s *session) readText(path string, limit int) (text []byte, err error) {

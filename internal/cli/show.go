@@ -65,7 +65,7 @@ func (s *session) show(ctx context.Context, c *call, body jsontext.Value) (err e
 		err = s.showItems(ctx, c.ID, result.Items)
 		s.notef("For the next stretch: --after %s", result.NextCursor)
 	default:
-		err = terminal.Table(s.out, details(body, ""))
+		err = terminal.Table(s.out, s.details(body, ""))
 	}
 	if c.Secret && !s.Bool("json") {
 		s.notef("Keep the secret now: no read returns it.")
@@ -82,7 +82,7 @@ func (s *session) show(ctx context.Context, c *call, body jsontext.Value) (err e
 }
 
 // details lays out the members of a JSON object in their order, leaving out those that are empty.
-func details(object jsontext.Value, indent string) (rows [][]string) {
+func (s *session) details(object jsontext.Value, indent string) (rows [][]string) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), asWritten)
 	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
 		token, _ := decoder.ReadToken()
@@ -98,15 +98,15 @@ func details(object jsontext.Value, indent string) (rows [][]string) {
 			err = json.Unmarshal(value, &pairs, asWritten)
 			rows = append(rows, []string{indent + name, pairsText(pairs)})
 		case value.Kind() == '{':
-			rows = append(append(rows, []string{indent + name}), details(value, indent+"  ")...)
+			rows = append(append(rows, []string{indent + name}), s.details(value, indent+"  ")...)
 		default:
-			rows = append(rows, detail(indent, name, value))
+			rows = append(rows, s.detail(indent, name, value))
 		}
 	}
 	return rows
 }
 
-func detail(indent, name string, value jsontext.Value) []string {
+func (s *session) detail(indent, name string, value jsontext.Value) []string {
 	text := string(value)
 	var list []string
 	if json.Unmarshal(value, &list) == nil {
@@ -116,7 +116,7 @@ func detail(indent, name string, value jsontext.Value) []string {
 		text = string(unquoted)
 	}
 	if t, err := time.Parse(time.RFC3339, text); err == nil && (instantName.MatchString(name) || name == "plannedFor") {
-		text = localTime(t) + " (" + fromNow(t) + ")"
+		text = localTime(t) + " (" + s.fromNow(t) + ")"
 	} else if err == nil && name == "now" {
 		text = localTime(t)
 	}
@@ -126,16 +126,5 @@ func detail(indent, name string, value jsontext.Value) []string {
 	return []string{indent + strings.ReplaceAll(kebab(name), "-", " "), text}
 }
 
-const timeLayout = "2006-01-02 15:04:05 MST"
-
-func localTime(t time.Time) string { return t.Local().Format(timeLayout) }
-
-func fromNow(t time.Time) string {
-	switch seconds := int(time.Until(t).Round(time.Second).Seconds()); {
-	case seconds > 0:
-		return "in " + duration.Rough(seconds)
-	case seconds < 0:
-		return duration.Rough(-seconds) + " ago"
-	}
-	return "now"
-}
+// asWritten leaves data's keys, numbers and escapes as they are.
+var asWritten = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))

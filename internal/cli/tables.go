@@ -129,7 +129,7 @@ var resultTables = map[string]func(*session, jsontext.Value) error{
 	"schedules.preview": resultTable(func(s *session, p *model.Preview) (rows [][]string, _ string) {
 		zone, _ := core.ParseZone(s.String("tz")) // The server has accepted it.
 		for _, t := range p.Next {
-			rows = append(rows, []string{t.In(cmp.Or(zone, time.Local)).Format("Mon " + timeLayout), fromNow(t.Time)})
+			rows = append(rows, []string{t.In(cmp.Or(zone, time.Local)).Format("Mon " + timeLayout), s.fromNow(t.Time)})
 		}
 		return rows, p.Description
 	}),

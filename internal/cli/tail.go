@@ -45,7 +45,7 @@ func tailCommand() *cli.Command {
 		}
 		after := "now" // By the server's clock.
 		if s.IsSet("since") {
-			if after, err = readInstant(s.String("since"), time.Now(), false, true); err != nil {
+			if after, err = readInstant(s.String("since"), s.now(), false, true); err != nil {
 				return invalidf("--since %w", err)
 			}
 		}

@@ -9,15 +9,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/duration"
 	"github.com/bide-dev/bide/internal/lookup"
-	"github.com/bide-dev/bide/model"
 )
 
 // values are the members of a query or a body.
@@ -80,13 +78,13 @@ func (s *session) readValue(ctx context.Context, f field) (value any, err error)
 		value, err = duration.Seconds(text)
 	case instantField:
 		// Only a schedule outlives the command, so only there would the zone of this machine be a guess.
-		value, err = readInstant(text, time.Now(), s.hasFlag("tz"), strings.HasSuffix(f.JSON, "Since"))
+		value, err = readInstant(text, s.now(), s.hasFlag("tz"), strings.HasSuffix(f.JSON, "Since"))
 	case jsonField:
 		value, err = s.readJSON(text)
 	case listField:
 		value, err = readList(s.StringSlice(f.flag), f.JSON == "label")
 	case pairsField, secretsField:
-		value, err = readPairs(s.StringSlice(f.flag), f.kind == secretsField)
+		value, err = readPairs(s.StringSlice(f.flag), f.JSON)
 	}
 	if err != nil {
 		return nil, invalidf("--%s %w", f.flag, err)
@@ -103,52 +101,6 @@ func (s *session) hasFlag(name string) bool {
 	return false
 }
 
-var (
-	relativeTime = regexp.MustCompile(`^(-|\+|in )?\s*(\d[\w. ]*?[a-zA-Z])( ago)?$`)
-	wallTime     = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)? ?([Zz]|([+-]\d\d):?(\d\d))?$`)
-)
-
-// readInstant returns RFC 3339. A time without an offset is local, unless the
-// server is to place it in a zone. With past, a bare "2h" is two hours ago.
-func readInstant(text string, now time.Time, zoned, past bool) (string, error) {
-	text = strings.TrimSpace(text)
-	if m := wallTime.FindStringSubmatch(text); m != nil {
-		clock := m[2] + m[3]
-		wall := m[1] + "T" + clock + "00:00:00"[min(len(clock), 8):]
-		if m[5] != "" {
-			m[4] = m[5] + ":" + m[6]
-		}
-		if m[4] != "" || zoned {
-			return wall + m[4], nil
-		}
-		t, err := time.ParseInLocation("2006-01-02T15:04:05", wall, now.Location())
-		if err != nil {
-			return "", errors.New("is not a time that the calendar has")
-		}
-		return t.Format(time.RFC3339Nano), nil
-	}
-	if strings.HasPrefix(text, string(core.CursorID)) {
-		return text, nil
-	}
-	if text == "now" {
-		return model.Time{Time: now}.String(), nil
-	}
-	m := relativeTime.FindStringSubmatch(text)
-	if m == nil || (m[1] != "" && m[3] != "") {
-		return "", errors.New("must be a time, such as 2030-01-31T09:00:00Z, '2030-01-31 09:00', now, '2h ago' or +2h")
-	}
-	seconds, err := duration.Seconds(m[2])
-	switch {
-	case err != nil:
-		return "", err
-	case m[1] == "-" || m[3] != "" || (m[1] == "" && past):
-		seconds = -seconds
-	case m[1] == "":
-		return "", fmt.Errorf("could be before or after now: write '%s ago' or +%[1]s", text)
-	}
-	return model.Time{Time: now.Add(time.Duration(seconds) * time.Second)}.String(), nil
-}
-
 func (s *session) readJSON(text string) (raw jsontext.Value, err error) {
 	raw = []byte(text)
 	if path, ok := strings.CutPrefix(text, "@"); ok {
@@ -160,7 +112,7 @@ func (s *session) readJSON(text string) (raw jsontext.Value, err error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, fmt.Errorf(`is not JSON: %w at byte %d. Write it like '{"order":17}', '"text"' or @file.json`, syntax.Err, syntax.ByteOffset)
 	}
-	if string(raw) != strings.ToValidUTF8(string(raw), "") {
+	if !utf8.Valid(raw) {
 		return nil, errors.New("must be UTF-8")
 	}
 	return raw, err
@@ -175,6 +127,11 @@ func cutPair(pair string) (key, value string, ok bool) {
 	return strings.TrimSpace(pair[:i]), strings.TrimSpace(pair[i+1:]), true
 }
 
+var (
+	joinedLabels    = regexp.MustCompile(`^[^:=]+=.*,[^,=]+=`)
+	errJoinedLabels = errors.New("could be one label or several: give the flag once for each, or write one whose value has a comma as KEY:VALUE")
+)
+
 func readList(items []string, labels bool) (list []string, err error) {
 	for _, item := range items {
 		if !labels {
@@ -185,17 +142,23 @@ func readList(items []string, labels bool) (list []string, err error) {
 		if !ok {
 			return nil, errors.New("must be KEY=VALUE")
 		}
+		if joinedLabels.MatchString(item) {
+			return nil, errJoinedLabels
+		}
 		list = append(list, key+":"+value)
 	}
 	return list, nil
 }
 
 // readPairs never repeats a secret's value, which may be the secret itself, given by mistake.
-func readPairs(items []string, secret bool) (map[string]string, error) {
+func readPairs(items []string, field string) (map[string]string, error) {
 	pairs := map[string]string{}
 	for _, item := range items {
 		key, value, ok := cutPair(item)
-		if secret {
+		if field == "labels" && joinedLabels.MatchString(item) {
+			return nil, errJoinedLabels
+		}
+		if field == "secretHeaders" {
 			if value = os.Getenv(value); value == "" {
 				return nil, errors.New("takes NAME=VARIABLE: the name, without $, of an environment variable that is set. The secret itself is never a flag")
 			}
@@ -210,6 +173,3 @@ func readPairs(items []string, secret bool) (map[string]string, error) {
 	}
 	return pairs, nil
 }
-
-// asWritten leaves data's keys, numbers and escapes as they are.
-var asWritten = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))

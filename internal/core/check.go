@@ -45,7 +45,11 @@ func (c *Checker) Number(location string, value *int, fallback, low, high int) i
 		return fallback
 	}
 	if *value < low || *value > high {
-		c.Note(Invalid(location, "must be from %d to %d", low, high))
+		unit := ""
+		if strings.HasSuffix(location, "Seconds") {
+			unit = " seconds" // The command line and the dashboard take other units too.
+		}
+		c.Note(Invalid(location, "must be from %d to %d%s", low, high, unit))
 		return fallback
 	}
 	return *value

@@ -15,6 +15,9 @@ import (
 	"github.com/bide-dev/bide/receiver"
 )
 
+// SecretVariable holds the signing secrets. Commands do not inherit it.
+const SecretVariable = "BIDE_SIGNING_SECRET"
+
 // Handler does one run's work.
 type Handler = func(context.Context, receiver.Callback) error
 

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"iter"
 	"time"
 
+	"github.com/bide-dev/bide/internal/terminal"
+	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/receiver"
 )
 
@@ -60,11 +63,7 @@ func printTable(w io.Writer, all runs) error {
 		if err != nil {
 			return err
 		}
-		lastError := "-"
-		if run.LastError != "" {
-			lastError = fmt.Sprintf("%q", run.LastError) // it may hold terminal escapes
-		}
-		fmt.Fprintf(w, row, run.RunKey, run.State, run.Attempts, run.ReceivedAt.Format(time.RFC3339), lastError)
+		fmt.Fprintf(w, row, terminal.Safe(run.RunKey), run.State, run.Attempts, run.ReceivedAt.Format(time.RFC3339), cmp.Or(terminal.Safe(run.LastError), "-"))
 	}
 	return nil
 }
@@ -78,8 +77,8 @@ func printJSON(w io.Writer, all runs) error {
 		}
 		item, err := json.Marshal(struct {
 			receiver.Run
-			ReceivedAt string `json:"receivedAt"`
-		}{run, run.ReceivedAt.Format("2006-01-02T15:04:05.000Z")})
+			ReceivedAt model.Time `json:"receivedAt"`
+		}{run, model.Time{Time: run.ReceivedAt}})
 		if err != nil {
 			return err
 		}

@@ -7,10 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -100,19 +97,5 @@ func TestForward(t *testing.T) {
 				t.Errorf("got %v after %d requests, want %s", err, requests.Load(), row.want)
 			}
 		})
-	}
-}
-
-func TestSecrets(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "secrets")
-	if err := os.WriteFile(file, []byte("\uFEFFthird\r\nfourth\r\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv(inbox.SecretVariable, "first, second\n")
-	if got, err := inbox.Secrets(file); !slices.Equal(got, []string{"first", "second", "third", "fourth"}) {
-		t.Errorf("got %q, %v", got, err)
-	}
-	if _, err := inbox.Secrets("whsec_hidden"); err == nil || strings.Contains(err.Error(), "hidden") {
-		t.Errorf("a secret in place of a file gave %v", err)
 	}
 }

@@ -57,7 +57,7 @@ func (s *Service) updateEnvironment(r *request, patch *core.Patch[model.Environm
 			env = tx.LockEnvironment(key)
 		}
 		if env == nil {
-			return nil, core.Missing("environment")
+			return nil, core.Refuse(model.NotFound, "This key reaches no such environment. Check the id and the key.")
 		}
 		var c core.Checker
 		if patch.Named["name"] {
