@@ -3,7 +3,7 @@
 // The fixtures in testdata/1 are stored format 1. Once a build with that format
 // is in use they must not change: a new format gets a migration and a folder of its own.
 //
-//	go test ./test/formats -write    # rewrites them with this build
+//	go test ./test/formats -write    # rewrites them all with this build, after make setup
 package formats_test
 
 import (
@@ -39,6 +39,16 @@ const (
 var write = flag.Bool("write", false, "rewrite the fixtures with this build")
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+// parallel is t.Parallel, and keeps -write from passing when it has left a fixture as it was.
+func parallel(t *testing.T) {
+	t.Parallel()
+	t.Cleanup(func() {
+		if *write && t.Skipped() {
+			t.Error("a fixture was not rewritten")
+		}
+	})
+}
 
 func fixture(name string) string { return filepath.Join("testdata", "1", name) }
 
@@ -96,9 +106,13 @@ func startAt(t *testing.T, now time.Time, option servertest.Option) (*servertest
 	proxy.Listener = tunnels{proxy.Listener}
 	proxy.Start()
 	t.Cleanup(proxy.Close)
-	began := time.Now()
 	return servertest.Start(t, option, func(c *server.Config) {
 		c.Proxy, c.AllowDestinations, c.Retention = proxy.URL, []string{receiverHost}, forever
-		c.Clock = func() time.Time { return now.Add(time.Since(began)) }
+		c.Clock = clockFrom(now)
 	}), sink
+}
+
+func clockFrom(now time.Time) func() time.Time {
+	began := time.Now()
+	return func() time.Time { return now.Add(time.Since(began)) }
 }

@@ -1,19 +1,14 @@
 package formats_test
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
 
-	_ "modernc.org/sqlite"
-
+	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/receiver"
 	"github.com/bide-dev/bide/receiver/receivertest"
@@ -28,91 +23,110 @@ func runKey(state receiver.State) string { return "occ_" + string(state) }
 
 func runData(state receiver.State) string { return fmt.Sprintf(`[%q,9007199254740993]`, state) }
 
-func TestInbox(t *testing.T) {
-	t.Parallel()
-	if *write {
-		writeInbox(t)
-	}
-	db := openSQLite(t, unpack(t, "inbox.zip"))
-	store, err := receiver.OpenStore(t.Context(), receiver.Config{DB: db})
-	check(t, err)
-	for _, state := range storedRuns {
-		equal(t, "the runs that are "+string(state), keysIn(t, store, state), []string{runKey(state)})
-	}
+// inboxDatabase is watched through the Go package, whichever program works on it: they share a layout.
+type inboxDatabase struct {
+	*sql.DB
+	address string
+	runs    *receiver.Store
+}
 
+func inSQLite(t *testing.T, dir string) inboxDatabase {
+	file := filepath.Join(dir, "inbox.db")
+	return inboxDatabase{DB: openSQL(t, "sqlite", file+"?_pragma=busy_timeout(30000)"), address: file}
+}
+
+func inPostgres(t *testing.T, url string) inboxDatabase {
+	return inboxDatabase{DB: openSQL(t, "pgx", url), address: url}
+}
+
+func TestInboxes(t *testing.T) {
+	t.Parallel()
+	for name, program := range map[string]inboxProgram{"go": goInbox, "typescript": typeScriptInbox} {
+		t.Run(name+" on SQLite", func(t *testing.T) {
+			parallel(t)
+			file := "inbox-" + name + ".zip"
+			if *write {
+				db, dir := inSQLite(t, t.TempDir()), t.TempDir()
+				db.populate(t, program)
+				_, err := db.Exec("VACUUM INTO ?", filepath.Join(dir, "inbox.db"))
+				check(t, err)
+				pack(t, dir, file)
+			}
+			db := inSQLite(t, unpack(t, file))
+			db.finishesItsWork(t, program)
+		})
+		t.Run(name+" on PostgreSQL", func(t *testing.T) {
+			parallel(t)
+			file := "inbox-" + name + ".sql"
+			if *write {
+				db := inPostgres(t, pgtest.URL(t))
+				db.populate(t, program)
+				dump(t, db.address, file)
+			}
+			db := inPostgres(t, loadDump(t, file))
+			db.finishesItsWork(t, program)
+		})
+	}
+}
+
+func (db *inboxDatabase) populate(t *testing.T, program inboxProgram) {
+	url := program(t, *db, func(key, _ string) error {
+		if key == runKey(receiver.Running) {
+			<-t.Context().Done()
+		}
+		return map[string]error{runKey(receiver.Failed): receiver.ErrPermanent, runKey(receiver.Interrupted): receiver.ErrInterrupted}[key]
+	})
+	db.watch(t) // Only now, so that the tables are the program's own.
+	for _, state := range storedRuns {
+		deliver(t, url, state, runData(state))
+		proctest.Eventually(t, "a run that is "+string(state), func() bool { return len(db.keys(t, state)) == 1 })
+	}
+}
+
+func (db *inboxDatabase) finishesItsWork(t *testing.T, program inboxProgram) {
+	db.watch(t)
+	for _, state := range storedRuns {
+		equal(t, "the runs that are "+string(state), db.keys(t, state), []string{runKey(state)})
+	}
 	var mu sync.Mutex
-	ran := map[string]string{}
-	inbox := openInbox(t, db, func(_ context.Context, c receiver.Callback) error {
+	ran, want := map[string]string{}, map[string]string{}
+	url := program(t, *db, func(key, data string) error {
 		mu.Lock()
 		defer mu.Unlock()
-		ran[c.RunKey] += string(c.Data)
+		ran[key] += data
 		return nil
 	})
-	proctest.Eventually(t, "the running one to be parked", func() bool { return len(keysIn(t, store, receiver.Interrupted)) == 2 })
-	want := map[string]string{}
+	proctest.Eventually(t, "the running one to be parked", func() bool { return len(db.keys(t, receiver.Interrupted)) == 2 })
 	for _, state := range storedRuns {
-		deliver(t, inbox, state, `"a duplicate"`)
+		deliver(t, url, state, `"a duplicate"`)
 		if state != receiver.Succeeded {
 			want[runKey(state)] = runData(state)
 		}
 	}
-	for _, key := range keysIn(t, store, receiver.Failed, receiver.Interrupted) {
-		check(t, inbox.Retry(t.Context(), key))
+	for _, key := range db.keys(t, receiver.Failed, receiver.Interrupted) {
+		check(t, db.runs.Retry(t.Context(), key))
 	}
-	proctest.Eventually(t, "every run to succeed", func() bool { return len(keysIn(t, store, receiver.Succeeded)) == len(storedRuns) })
-	check(t, inbox.Close())
+	proctest.Eventually(t, "every run to succeed", func() bool { return len(db.keys(t, receiver.Succeeded)) == len(storedRuns) })
+	mu.Lock()
+	defer mu.Unlock()
 	equal(t, "what ran", ran, want)
 }
 
-func writeInbox(t *testing.T) {
-	db, frozen := openSQLite(t, t.TempDir()), make(chan struct{})
-	defer close(frozen)
-	inbox := openInbox(t, db, func(_ context.Context, c receiver.Callback) error {
-		switch c.RunKey {
-		case runKey(receiver.Failed):
-			return receiver.ErrPermanent
-		case runKey(receiver.Interrupted):
-			return receiver.ErrInterrupted
-		case runKey(receiver.Running):
-			<-frozen
-		}
-		return nil
-	})
-	for _, state := range storedRuns {
-		deliver(t, inbox, state, runData(state))
-		proctest.Eventually(t, "a run that is "+string(state), func() bool { return len(keysIn(t, inbox.Store, state)) == 1 })
-	}
-	dir := t.TempDir()
-	_, err := db.Exec("VACUUM INTO ?", filepath.Join(dir, "inbox.db"))
+func deliver(t *testing.T, url string, state receiver.State, data string) {
+	answer, err := http.DefaultClient.Do(receivertest.NewRequest(t, url, inboxSecret, receiver.Callback{OccurrenceID: runKey(state), Data: []byte(data)}))
 	check(t, err)
-	pack(t, dir, "inbox.zip")
+	defer answer.Body.Close()
+	equal(t, "the inbox's answer", answer.StatusCode, http.StatusNoContent)
 }
 
-func openSQLite(t *testing.T, dir string) *sql.DB {
-	db, err := sql.Open("sqlite", filepath.Join(dir, "inbox.db"))
+func (db *inboxDatabase) watch(t *testing.T) {
+	runs, err := receiver.OpenStore(t.Context(), receiver.Config{DB: db.DB})
 	check(t, err)
-	t.Cleanup(func() { db.Close() })
-	return db
+	db.runs = runs
 }
 
-func openInbox(t *testing.T, db *sql.DB, handle func(context.Context, receiver.Callback) error) *receiver.Inbox {
-	inbox, err := receiver.New(t.Context(), receiver.Config{
-		DB: db, Secrets: []string{inboxSecret}, Handle: handle,
-		Concurrency: 1, Lease: 2 * time.Second, Retention: forever, Logger: slog.New(slog.DiscardHandler),
-	})
-	check(t, err)
-	t.Cleanup(func() { inbox.Close() })
-	return inbox
-}
-
-func deliver(t *testing.T, inbox *receiver.Inbox, state receiver.State, data string) {
-	answer := httptest.NewRecorder()
-	inbox.ServeHTTP(answer, receivertest.NewRequest(t, "/", inboxSecret, receiver.Callback{OccurrenceID: runKey(state), Data: []byte(data)}))
-	equal(t, "the inbox's answer", answer.Code, http.StatusNoContent)
-}
-
-func keysIn(t *testing.T, store *receiver.Store, states ...receiver.State) (keys []string) {
-	for run, err := range store.List(t.Context(), states...) {
+func (db *inboxDatabase) keys(t *testing.T, states ...receiver.State) (keys []string) {
+	for run, err := range db.runs.List(t.Context(), states...) {
 		check(t, err)
 		keys = append(keys, run.RunKey)
 	}

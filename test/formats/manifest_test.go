@@ -11,7 +11,10 @@ import (
 	"github.com/bide-dev/bide/model"
 )
 
-const secretHeader = "sealed at rest"
+const (
+	secretHeader = "sealed at rest"
+	traceID      = "0af7651916cd43dd8448eb211c80319c"
+)
 
 // A manifest is what the build that wrote a store knew of it.
 type manifest struct {
@@ -29,7 +32,7 @@ type manifest struct {
 	Answers []map[string]json.RawMessage
 }
 
-// A receipt is a create and the id that it made.
+// A receipt is a create and the id that it made, which is empty if that has been erased.
 type receipt struct{ Route, Key, Body, ID string }
 
 // owed is a callback that the store has yet to make.

@@ -5,18 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/internal/server"
 	"github.com/bide-dev/bide/internal/servertest"
@@ -25,7 +19,7 @@ import (
 )
 
 func TestStores(t *testing.T) {
-	t.Parallel()
+	parallel(t)
 	if *write {
 		writeEmbedded(t)
 		writePostgres(t)
@@ -62,7 +56,9 @@ func (m *manifest) readsBackWhole(t *testing.T, s *servertest.Server) {
 	}
 	for _, r := range m.Receipts {
 		replay := s.Call(r.Route, r.Body, "Idempotency-Key", r.Key)
-		if replay.Header.Get("Idempotency-Replayed") != "true" || !bytes.Contains(replay.Body, []byte(r.ID)) {
+		if r.ID == "" {
+			equal(t, r.Key+", since erased", replay.Problem().Code, model.NotFound)
+		} else if replay.Header.Get("Idempotency-Replayed") != "true" || !bytes.Contains(replay.Body, []byte(r.ID)) {
 			t.Errorf("%s was not replayed: %d %s", r.Key, replay.Status, replay.Body)
 		}
 		equal(t, r.Key+" with another body", s.Call(r.Route, strings.Replace(r.Body, `"name":"`, `"name":"x`, 1), "Idempotency-Key", r.Key).Problem().Code, model.IdempotencyMismatch)
@@ -99,6 +95,9 @@ func (m *manifest) finishesItsWork(t *testing.T, s *servertest.Server, sink *ser
 func (m *manifest) verifying(t *testing.T) servertest.Answer {
 	return func(w http.ResponseWriter, r *http.Request, c servertest.Callback) {
 		equal(t, "the secret header", r.Header.Get("X-Secret"), secretHeader)
+		if bytes.Contains(c.Data, []byte(`"plan":"planned"`)) {
+			equal(t, "whether the trace goes on", strings.Contains(r.Header.Get("Traceparent"), traceID), true)
+		}
 		secrets, known := m.Secrets[r.URL.Path]
 		equal(t, "whether "+r.URL.Path+" is an endpoint", known, true)
 		for _, secret := range secrets {
@@ -116,12 +115,15 @@ func (m *manifest) verifying(t *testing.T) servertest.Answer {
 }
 
 func writeEmbedded(t *testing.T) {
-	s, sink := startAt(t, epoch, func(c *server.Config) { c.MasterKey = "" })
+	dir, token := nearlySealed(t)
+	s, sink := startAt(t, epoch, func(c *server.Config) { c.Data, c.MasterKey = dir, "" })
+	s.Token = token
 	populate(t, s, sink).save(t, "embedded.json")
 	backups := t.TempDir()
 	_, err := server.Backup(t.Context(), s.Data, filepath.Join(backups, "backup"))
 	check(t, err)
 	pack(t, backups, "backup.zip")
+	wantEveryTableUsed(t, openSQL(t, "sqlite", filepath.Join(backups, "backup")), "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	pack(t, s.Data, "embedded.zip")
 }
 
@@ -139,23 +141,11 @@ func restoreBackup(t *testing.T) server.Location {
 func writePostgres(t *testing.T) {
 	s, sink := startAt(t, epoch, servertest.OnPostgres(t))
 	populate(t, s, sink).save(t, "postgres.json")
-	dump, err := exec.Command("pg_dump", "--inserts", "--no-owner", s.Config.Database).Output()
-	check(t, err)
-	// Without comments and psql's own commands, any client can load it.
-	dump = regexp.MustCompile(`(?m)^(--.*|\\.*|)\n`).ReplaceAll(dump, nil)
-	host, err := os.Hostname()
-	check(t, err)
-	check(t, os.WriteFile(fixture("postgres.sql"), bytes.ReplaceAll(dump, []byte("'"+host+" "), []byte("'node ")), 0o644))
+	wantEveryTableUsed(t, openSQL(t, "pgx", s.Config.Database),
+		"SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' AND relpersistence = 'p'")
+	dump(t, s.Config.Database, "postgres.sql")
 }
 
 func restoreDump(t *testing.T) server.Location {
-	url := pgtest.URL(t)
-	dump, err := os.ReadFile(fixture("postgres.sql"))
-	check(t, err)
-	conn, err := pgx.Connect(t.Context(), url)
-	check(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), string(dump))
-	check(t, err)
-	return server.Location{Data: t.TempDir(), Database: url}
+	return server.Location{Data: t.TempDir(), Database: loadDump(t, "postgres.sql")}
 }
