@@ -129,8 +129,9 @@ linters:
           files: ["**/internal/inbox/*.go", "**/internal/inbox/**/*.go", "!$test"]
           list-mode: lax
           allow:
+            - github.com/bide-dev/bide/internal/terminal
+            - github.com/bide-dev/bide/model
             - github.com/bide-dev/bide/receiver
-            - github.com/bide-dev/bide/signature
           deny: [{ pkg: github.com/bide-dev/bide, desc: see docs/architecture.md }]
         cmd:
           files: ["**/cmd/*.go", "**/cmd/**/*.go", "!$test"]
