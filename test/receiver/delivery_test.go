@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,6 +23,8 @@ import (
 
 	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
+	"github.com/bide-dev/bide/internal/servertest"
+	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/receiver"
 )
 
@@ -148,7 +151,7 @@ func testExactlyOnce(t *testing.T, bide server, driver, source string) {
 	for i, id := range ids {
 		want[id+"/0"] = 1
 		if i%10 == 0 {
-			bide.call("POST", "/v1/occurrences/"+id+"/redeliver", nil, &object{})
+			servertest.Must[any](bide.Server, "POST /v1/occurrences/"+id+"/redeliver", nil)
 			want[id+"/1"] = 1
 		}
 	}
@@ -185,11 +188,9 @@ func testFailingStore(t *testing.T, bide server) {
 	must(db.Exec("CREATE TRIGGER broken BEFORE INSERT ON bide_inbox BEGIN SELECT RAISE(ABORT, 'the disk is full'); END"))
 	id := bide.schedule(endpoint, 1)[0]
 	proctest.Eventually(t, "an attempt answered 503", func() bool {
-		var attempts struct {
-			Items []struct{ ResponseStatus int }
-		}
-		bide.call("GET", "/v1/occurrences/"+id+"/attempts", nil, &attempts)
-		return len(attempts.Items) > 0 && attempts.Items[0].ResponseStatus == http.StatusServiceUnavailable
+		return slices.ContainsFunc(servertest.List[model.Attempt](bide.Server, "/v1/occurrences/"+id+"/attempts"), func(a model.Attempt) bool {
+			return a.ResponseStatus != nil && *a.ResponseStatus == http.StatusServiceUnavailable
+		})
 	})
 	must(db.Exec("DROP TRIGGER broken"))
 	bide.awaitSuccess(id)
@@ -215,8 +216,7 @@ func testEveryKindOfRequest(t *testing.T, bide server) {
 				return nil
 			},
 		})
-		var test struct{ Attempt struct{ Outcome string } }
-		bide.call("POST", "/v1/endpoints/"+endpoint+"/test", nil, &test)
+		test := servertest.Must[model.AttemptResult](bide.Server, "POST /v1/endpoints/"+endpoint+"/test", nil)
 		if test.Attempt.Outcome != "succeeded" || len(ran) > 0 {
 			t.Fatalf("%v: the endpoint's test %s, and ran the handler %d times", row.settings, test.Attempt.Outcome, len(ran))
 		}
