@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ const mostFindings = 20
 // audit compares three accounts: what was promised, what the API says happened, and what arrived.
 type audit struct {
 	*Load
-	findings int
+	faults []string
 	// occurrences go by schedule; attempts and arrivals, by occurrence.
 	occurrences map[string][]*model.Occurrence
 	attempts    map[string][]*model.Attempt
@@ -33,6 +34,15 @@ func (l *Load) Audit() {
 		l.t.FailNow()
 	}
 	l.Flaky = 0
+	findings := l.findings()
+	for _, finding := range findings[:min(len(findings), mostFindings)] {
+		l.t.Error(finding)
+	}
+}
+
+// findings lists the promises to a stopped load that were broken.
+func (l *Load) findings() []string {
+	l.t.Helper()
 	a := &audit{Load: l, occurrences: map[string][]*model.Occurrence{}, attempts: map[string][]*model.Attempt{}, arrivals: map[string][]*Arrival{}}
 	a.drain()
 	a.readAttempts(a.readOccurrences())
@@ -43,14 +53,12 @@ func (l *Load) Audit() {
 	}
 	a.checkOtherWrites()
 	a.checkTransactions()
-	l.t.Logf("%d schedules, %d callbacks, %d stories; %d findings", len(a.promises), callbacks, l.told.Load(), a.findings)
+	l.t.Logf("%d schedules, %d callbacks, %d stories; %d findings", len(a.promises), callbacks, l.told.Load(), len(a.faults))
+	return a.faults
 }
 
 func (a *audit) fault(format string, args ...any) {
-	a.t.Helper()
-	if a.findings++; a.findings <= mostFindings {
-		a.t.Errorf(format, args...)
-	}
+	a.faults = append(a.faults, fmt.Sprintf(format, args...))
 }
 
 // drain waits for as long as callbacks keep coming and a backlog is left.

@@ -40,8 +40,8 @@ var (
 	okOrConflict = []int{http.StatusOK, http.StatusNoContent, http.StatusConflict}
 )
 
-func (w *worker) act(p *promise, action string) model.ScheduleResult {
-	return Must[model.ScheduleResult](w.Client, "POST /v1/schedules/"+p.schedule+"/"+action, nil)
+func (w *worker) act(p *promise, action string) {
+	Must[model.ScheduleResult](w.Client, "POST /v1/schedules/"+p.schedule+"/"+action, nil)
 }
 
 func (w *worker) raceOneKey() {
