@@ -44,15 +44,15 @@ func (v target) state() (text string) {
 
 // aim is a request for an operation that names the target's resources wherever it can.
 type aim struct {
-	op    *service.Operation
-	param string
+	op              *service.Operation
+	param, endpoint string
 	// fields are its body or its query.
 	fields string
 }
 
 func (v target) aim(op *service.Operation) aim {
 	create := member("endpoint", v.endpoint) + "," + inAnHour
-	a := aim{op: op, fields: map[string]string{
+	a := aim{op: op, endpoint: v.endpoint, fields: map[string]string{
 		"schedules.create": create, "schedules.put": create, "schedules.batch": `"items":[` + object(create) + `]`,
 		"schedules.update": `"data":1`, "endpoints.update": `"name":"changed"`, "environments.update": member("name", v.env),
 		"schedules.bulk":        `"action":"cancel","filter":` + v.body(),
@@ -108,7 +108,7 @@ func TestNoOperationEscapesItsKey(t *testing.T) {
 var leftOut = map[string][]string{
 	"MCP": {"endpoints.rotateSecret", "keys.create", "keys.list", "keys.revoke"},
 	"dashboard": {
-		"schedules.put", "schedules.batch", "schedules.bulk", "occurrences.bulk", "forecast.read", "stats.read", "attempts.list", "attempts.feed",
+		"schedules.put", "schedules.batch", "schedules.bulk", "forecast.read", "attempts.list",
 		"environments.create", "environments.list", "environments.update", "clock.read", "clock.advance",
 	},
 }

@@ -59,7 +59,7 @@ func overMCP(u *user, a aim) (model.Code, string) {
 	return problem.Code, text
 }
 
-// overDashboard signs in and asks for the operation's page, whose address follows from its id.
+// overDashboard signs in and asks for the operation's page, whose address mostly follows from its id.
 func overDashboard(u *user, a aim) (model.Code, string) {
 	noun, verb, _ := strings.Cut(a.op.ID, ".")
 	last, renamed := map[string]string{"list": "", "read": "", "create": "new", "update": "edit", "rotateSecret": "rotate"}[verb]
@@ -67,6 +67,9 @@ func overDashboard(u *user, a aim) (model.Code, string) {
 		last = verb
 	}
 	page, _ := url.JoinPath(u.api.URL, noun, a.param, last)
+	if path, ok := map[string]string{"stats.read": "/timeline", "attempts.feed": "/latest", "occurrences.bulk": "/failures/redeliver"}[a.op.ID]; ok {
+		page = u.api.URL + path
+	}
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar, Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	defer browser.CloseIdleConnections()
@@ -92,6 +95,9 @@ func overDashboard(u *user, a aim) (model.Code, string) {
 		status, text = send(http.MethodGet, page+"?"+a.values(u).Encode(), nil)
 	} else {
 		form := a.values(u)
+		if verb == "bulk" {
+			form = url.Values{"state": {model.Succeeded}, "endpoint": {a.endpoint}, "dryRun": {"false"}}
+		}
 		form.Set("kind", "delay")
 		form.Set("idempotencyKey", rand.Text())
 		status, text = send(http.MethodPost, page, form)
