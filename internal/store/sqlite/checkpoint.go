@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,9 +11,11 @@ import (
 
 const (
 	// checkpointPages is how much is written between checkpoints.
-	checkpointPages = 2000
+	checkpointPages = 4000
+	// fewPages is as much as the writer copies in the time of a commit or two.
+	fewPages = 400
 	// longLog is the length, in pages, at which the writer waits a moment for readers so that the log can start again.
-	longLog = 8 * checkpointPages
+	longLog = 4 * checkpointPages
 )
 
 // checkpointer copies the write-ahead log into the database beside the writer,
@@ -22,8 +25,9 @@ type checkpointer struct {
 	wanted  chan struct{}
 	copied  atomic.Bool
 	running sync.WaitGroup
-	// written counts pages since the last checkpoint was asked for.
+	// written counts pages since the last checkpoint, and asked is set until the next is done.
 	written int
+	asked   bool
 }
 
 func (k *checkpointer) start(c *conn) {
@@ -31,10 +35,23 @@ func (k *checkpointer) start(c *conn) {
 	k.running.Go(func() {
 		defer c.close()
 		for range k.wanted {
-			checkpoint(c.handle, "PASSIVE")
+			catchUp(c.handle)
 			k.copied.Store(true)
 		}
 	})
+}
+
+// catchUp copies the log, and then what was written meanwhile, until little is left or it gains no more.
+func catchUp(h *handle) {
+	for before, behind := int64(0), int64(math.MaxInt64); behind > fewPages; {
+		length := checkpoint(h, "PASSIVE")
+		// SQLite syncs the database only after copying the log's last page, which would leave all of that to the writer.
+		h.syncDatabase()
+		if length-before >= behind {
+			return
+		}
+		before, behind = length, length-before
+	}
 }
 
 func (k *checkpointer) stop() {
@@ -46,17 +63,20 @@ func (k *checkpointer) stop() {
 
 // between is the writer's part, between two transactions.
 func (k *checkpointer) between(writer *handle) {
-	if k.copied.Swap(false) && checkpoint(writer, "PASSIVE") > longLog {
+	if k.wanted == nil {
+		return // A visitor leaves this to the server.
+	}
+	if k.written += writer.pagesWritten(); k.written >= checkpointPages && !k.asked {
+		k.asked = true
+		k.wanted <- struct{}{}
+	}
+	if !k.copied.Swap(false) {
+		return
+	}
+	if k.written, k.asked = 0, false; checkpoint(writer, "PASSIVE") > longLog {
 		writer.waitUpTo(20 * time.Millisecond)
 		checkpoint(writer, "RESTART")
 		writer.waitUpTo(patience)
-	}
-	if k.written += writer.pagesWritten(); k.written >= checkpointPages {
-		k.written = 0
-		select {
-		case k.wanted <- struct{}{}:
-		default:
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package sqlite_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +21,31 @@ func database(t *testing.T) storetest.Database {
 func TestEngine(t *testing.T) { storetest.Run(t, database, explain) }
 
 func TestCopy(t *testing.T) { storetest.Copy(t, database(t), database(t)) }
+
+func TestTheLogStartsAgainUnderSteadyWrites(t *testing.T) {
+	const written, each = 400 << 20, 200 << 10
+	dir := t.TempDir()
+	engine, err := sqlite.Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.Close()
+	var longest int64
+	for n := range written / each {
+		err := engine.Write(t.Context(), func(c store.Conn) error {
+			c.Exec("INSERT OR REPLACE INTO payloads VALUES ($1, 0, 0, randomblob($2))", n%50, each)
+			return nil
+		})
+		log, statErr := os.Stat(filepath.Join(dir, sqlite.File+"-wal"))
+		if err != nil || statErr != nil {
+			t.Fatal(err, statErr)
+		}
+		longest = max(longest, log.Size())
+	}
+	if longest > written/2 {
+		t.Errorf("the log grew to %d MiB of the %d written", longest>>20, written>>20)
+	}
+}
 
 var access = regexp.MustCompile(`^(SCAN|SEARCH) (\w+)(?: USING (?:COVERING )?INDEX (\w+))?`)
 

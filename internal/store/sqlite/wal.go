@@ -27,18 +27,9 @@ type gatherer struct {
 // gatherers finds a gatherer by its file.
 var gatherers sync.Map
 
-// at is a C address as a Go pointer.
-func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
-
-// cFunc and goFunc convert between a top-level function and what the C code knows it by.
-func cFunc[F any](f F) uintptr  { return *(*uintptr)(unsafe.Pointer(&f)) }
-func goFunc[F any](p uintptr) F { return *(*F)(unsafe.Pointer(&p)) }
-
 // gatherLogWrites starts that on a connection whose log is open.
 func (h *handle) gatherLogWrites() *gatherer {
-	file := h.create([]byte("main"), func(name, out uintptr) {
-		lib.Xsqlite3_file_control(h.tls, h.db, name, lib.SQLITE_FCNTL_JOURNAL_POINTER, out)
-	})
+	file := h.file(lib.SQLITE_FCNTL_JOURNAL_POINTER)
 	installed := &at[lib.Tsqlite3_file](file).FpMethods
 	g := &gatherer{file: file, own: *at[lib.Tsqlite3_io_methods](*installed)}
 	const methodsSize = int32(unsafe.Sizeof(g.own))
