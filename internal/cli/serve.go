@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
-	"runtime/debug"
+	"runtime"
 
 	"github.com/urfave/cli/v3"
 
@@ -48,15 +47,23 @@ func serveCommand() *cli.Command {
 			if config.Data == "" {
 				return invalidf("--data must name a folder")
 			}
-			if config.Database = cmd.String("database"); config.Database != "" && os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(300) // The heap is a few megabytes, and the driver's garbage would have it collected all the time.
-			}
+			config.Database = cmd.String("database")
+			defer runtime.KeepAlive(roomForGarbage(config))
 			return runServer(ctx, config, func(s *server.Server) error {
 				config.Log.Info("listening", "url", s.URL, "version", server.BuildVersion(), "dispatch", !config.NoDispatch)
 				return nil
 			})
 		},
 	}
+}
+
+// roomForGarbage keeps a live heap of a few megabytes from being collected all the time. Memory
+// that is never touched makes a fixed amount of room, where GOGC would multiply a large heap too.
+func roomForGarbage(config server.Config) []byte {
+	if config.Database != "" {
+		return make([]byte, 24<<20) // Most of it is the driver's.
+	}
+	return make([]byte, 4<<20)
 }
 
 // runServer runs a server until ctx ends, and calls started once it listens.
