@@ -4,6 +4,8 @@ package core
 type Row struct {
 	// Stored is set if the store holds the row.
 	Stored bool
+	// Assumed is set if the row was remembered and not read, so that its write must check it.
+	Assumed bool
 	// Dirty is set while the row is in one of a Turn's lists.
 	Dirty bool
 	// Revised is set if more than its progress has changed.

@@ -75,7 +75,8 @@ func (l *lane) room(now core.Millis) (n int, at core.Millis) {
 	if at = max(at, l.breaker.opensAt(now)); at > now {
 		return 0, at
 	}
-	return min(n, free), 0
+	// With half of its slots to a round, one half is being sent while the other is being recorded.
+	return min(n, free, max(e.MaxConcurrency/2, worthARound)), 0
 }
 
 // readyAt is when the lane has something to do.

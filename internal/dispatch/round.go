@@ -7,6 +7,9 @@ import (
 	"github.com/bide-dev/bide/internal/store"
 )
 
+// worthARound is how many claims or results take longer than the commit that they share.
+const worthARound = 32
+
 // round is one transaction of the dispatcher: it records results and claims
 // what follows them, so that a freed slot costs no second commit.
 type round struct {
@@ -17,6 +20,8 @@ type round struct {
 	handedOver []store.Wake
 	// startedAt is when this node did.
 	startedAt core.Millis
+	// aside marks a round that runs beside another. It has only sure results, and leaves the lanes alone.
+	aside bool
 }
 
 // result is an attempt's. Its lane is nil if the attempt was another process's.
@@ -25,6 +30,29 @@ type result struct {
 	lane *lane
 	// claimed holds the rows as the claim left them, until a transaction has tried them.
 	claimed parcel
+}
+
+// sure reports whether the result can be recorded without reading its rows.
+func (res *result) sure() bool {
+	return res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && !res.Awaits() && store.Assumable(res.claimed.schedule)
+}
+
+// setAside moves sure results, if there are many, to a round of their own. The
+// first of each lane stays, since recording it also writes the lane's health.
+func (r *round) setAside() *round {
+	if len(r.results) < worthARound || len(r.picks) == 0 {
+		return nil
+	}
+	other, kept := &round{aside: true, results: make([]result, 0, len(r.results))}, map[*lane]bool{}
+	r.results = slices.DeleteFunc(r.results, func(res result) bool {
+		moves := kept[res.lane] && res.sure()
+		if moves {
+			other.results = append(other.results, res)
+		}
+		kept[res.lane] = true
+		return moves
+	})
+	return other
 }
 
 // pick is a lane's part in a round.
@@ -40,7 +68,10 @@ type pick struct {
 
 // run may be called again after a rollback, so it changes nothing in a lane that it would not change again.
 func (r *round) run(tx *store.Tx) error {
-	node := tx.Cluster().Node()
+	var node core.Key
+	if !r.aside { // An attempt's own key is fence enough for its success.
+		node = tx.Cluster().Node()
+	}
 	tx.Cluster().Release(r.released)
 	if len(r.handedOver) > 0 {
 		tx.Cluster().Announce(r.handedOver)
@@ -52,7 +83,7 @@ func (r *round) run(tx *store.Tx) error {
 	runs := make([]core.RunRef, 0, len(r.results)+roundSize/2)
 	for i := range r.results {
 		res := &r.results[i]
-		if res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && !res.Awaits() {
+		if res.sure() {
 			tx.Assume(res.claimed.schedule, res.claimed.occurrence)
 		}
 		runs, res.claimed = append(runs, res.Run), parcel{}
@@ -162,7 +193,7 @@ func (r *round) settle(tx *store.Tx, node core.Key) {
 		if res.Awaits() && o.Holder != core.HeldByReceiver {
 			tx.Stir(e.Ref) // Acknowledged early, it does not take the slot that was counted for it.
 		}
-		if l := res.lane; l != nil && l.hold != nil && l.node == node && e.Health != l.breaker.Health {
+		if l := res.lane; !r.aside && l != nil && l.hold != nil && l.node == node && e.Health != l.breaker.Health {
 			tx.SetHealth(e, l.breaker.Health)
 		}
 	}

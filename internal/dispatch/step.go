@@ -1,7 +1,9 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
@@ -28,14 +30,20 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 	if len(r.results)+len(r.picks)+len(r.released) == 0 {
 		return false, nil
 	}
+	var other *round
+	var otherErr error
+	var beside sync.WaitGroup
+	if d.Store.Engine.Concurrent() {
+		other = r.setAside()
+	}
+	if other != nil {
+		beside.Go(func() { otherErr = d.Store.Write(ctx, other.run) })
+	}
 	err = d.Store.Write(ctx, r.run)
 	now = d.Store.Clock.Millis()
 	if err == nil {
-		for _, res := range r.results {
-			delete(d.unsettled, attemptRef{res.Run.Schedule, res.Attempt})
-		}
-		clear(r.results)
-		r.results, r.released, r.handedOver = r.results[:0], nil, nil
+		d.recorded(r)
+		r.released, r.handedOver = nil, nil
 	}
 	for _, p := range r.picks {
 		if err == nil {
@@ -43,7 +51,21 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 		}
 		d.board.place(p.lane, now)
 	}
-	return true, err
+	if beside.Wait(); other != nil {
+		if otherErr == nil {
+			d.recorded(other)
+		}
+		r.results = append(r.results, other.results...)
+	}
+	return true, cmp.Or(err, otherErr)
+}
+
+func (d *Dispatcher) recorded(r *round) {
+	for _, res := range r.results {
+		delete(d.unsettled, attemptRef{res.Run.Schedule, res.Attempt})
+	}
+	clear(r.results)
+	r.results = r.results[:0]
 }
 
 // survey learns from the store what no wake may have told: which lanes have

@@ -4,23 +4,18 @@ import (
 	"github.com/bide-dev/bide/internal/core"
 )
 
-// assumption is a one-shot in flight as its claim left it, and what it was then.
-type assumption struct {
-	schedule        core.Schedule
-	occurrence      core.Occurrence
-	version         int
-	attempt, holder core.Key
-}
-
+// The shapes in which an assumed success is written. Their last columns are what the rows must still hold.
 var (
-	assumedSchedules = guarded(newTable("schedules", 2, func(f *fields, a *assumption) {
-		walkScheduleProgress(f, &a.schedule)
-		number(f, "version", &a.version)
+	assumedSchedules = guarded(newTable("schedules", 2, func(f *fields, s *core.Schedule) {
+		walkScheduleProgress(f, s)
+		beforeCompletion := s.Version - 1
+		number(f, "version", &beforeCompletion)
 	}), 1, true)
-	assumedOccurrences = guarded(newTable("occurrences", 3, func(f *fields, a *assumption) {
-		walkOccurrenceProgress(f, &a.occurrence)
-		number(f, "attempt", &a.attempt)
-		number(f, "holder", &a.holder)
+	assumedOccurrences = guarded(newTable("occurrences", 3, func(f *fields, o *core.Occurrence) {
+		walkOccurrenceProgress(f, o)
+		inFlight := core.Dispatching
+		number(f, "attempt", &o.Attempt)
+		number(f, "state", &inFlight)
 	}), 2, false)
 )
 
@@ -29,26 +24,17 @@ func guarded[T any](t table[T], guards int, unlocked bool) table[T] {
 	return t
 }
 
-// Assume takes the rows of an attempt that has succeeded as its claim left
-// them, which spares reading and locking them again. It does so only for a
-// plain one-shot, where whatever could matter would have moved the schedule's
-// version or ended the attempt. If one has, the transaction fails with ErrRace.
-func (tx *Tx) Assume(s *core.Schedule, o *core.Occurrence) {
-	if _, loaded := tx.schedules[s.Ref]; loaded || s.History || s.Status != core.Active || s.Name != "" {
-		return
-	}
-	a := &assumption{*s, *o, s.Version, o.Attempt, o.Holder}
-	// Marked as dirty already, they stay out of the Turn's lists.
-	a.schedule.Row, a.occurrence.Row = core.Row{Stored: true, Dirty: true}, core.Row{Stored: true, Dirty: true}
-	a.schedule.Open = nil
-	tx.schedules[s.Ref], tx.occurrences[o.RunRef] = &a.schedule, &a.occurrence
-	tx.assumed = append(tx.assumed, a)
-}
+// Assumable reports whether a schedule is a plain one-shot, where whatever could
+// matter to an attempt's success moves the schedule's version or ends the attempt.
+func Assumable(s *core.Schedule) bool { return !s.History && s.Status == core.Active && s.Name == "" }
 
-func (tx *Tx) flushAssumed() {
-	assumedSchedules.update(tx.conn, tx.assumed...)
-	assumedOccurrences.update(tx.conn, tx.assumed...)
-	for _, a := range tx.assumed {
-		tx.Occurrences = append(tx.Occurrences, &a.occurrence)
+// Assume takes the rows of such an attempt, which has succeeded, as its claim
+// left them. That spares reading and locking them again. If they have changed
+// since, the transaction fails with ErrRace.
+func (tx *Tx) Assume(s *core.Schedule, o *core.Occurrence) {
+	if _, loaded := tx.schedules[s.Ref]; !loaded {
+		s.Row, s.Open = core.Row{Stored: true, Assumed: true}, nil
+		o.Row = s.Row
+		tx.schedules[s.Ref], tx.occurrences[o.RunRef] = s, o
 	}
 }

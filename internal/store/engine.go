@@ -23,6 +23,8 @@ type Engine interface {
 	Read(ctx context.Context, fn func(Conn) error) error
 	// Write runs fn, perhaps more than once, in a transaction that is on disk when it returns nil.
 	Write(ctx context.Context, fn func(Conn) error) error
+	// Concurrent reports whether writes run side by side, and not in turn.
+	Concurrent() bool
 	// Ping checks that a write could commit.
 	Ping(ctx context.Context) error
 	// Now is the time that every node of this database goes by.
@@ -51,7 +53,8 @@ type Conn interface {
 	Exec(sql string, args ...any)
 	// Fetch reads rows by their keys, locking them in the order given.
 	Fetch(t *Table, keys []Value, lock Lock, each func(row []Value))
-	// Insert, Update and Delete take their rows, or keys, end to end. An engine may hold them back until the next read or the commit.
+	// Insert, Update and Delete take their rows, or keys, end to end. An engine may hold the work back
+	// until the next read or the commit, and for that keep the bytes, but not the slice.
 	Insert(t *Table, rows []Value)
 	Update(t *Table, rows []Value)
 	Delete(t *Table, keys []Value)

@@ -12,7 +12,6 @@ func (tx *Tx) flush() error {
 	tx.flushPayloads()
 	tx.flushSchedules()
 	tx.flushOccurrences()
-	tx.flushAssumed()
 	attempts.insert(tx.conn, tx.Attempts...)
 	if len(tx.wakes) > 0 {
 		tx.conn.Announce(tx.wakes)
@@ -33,16 +32,21 @@ func (tx *Tx) flushPayloads() {
 }
 
 func (tx *Tx) flushSchedules() {
-	var added, revised, advanced []*core.Schedule
+	var added, revised, advanced, assumed []*core.Schedule
 	var dropped, droppedData []Value
 	var retag tagChanges
 	for _, s := range tx.Schedules {
 		switch {
+		case s.Assumed:
+			assumed = append(assumed, s)
 		case s.Dropped:
 			dropped = appendKeys(dropped, s.Env, s.Key)
 			droppedData = appendKeys(droppedData, s.Payload)
 			tx.dropRetiredData(s, core.Never)
 			retag.diff(s.Ref, tx.tagged[s], tagSource{})
+			if s.Version > 2 { // Changed between its create and its end, it may have been moved.
+				retag.removed = append(retag.removed, &tagRow{s.Env, movedTo(s.Endpoint), s.Key})
+			}
 		case !s.Stored:
 			added = append(added, s)
 			retag.diff(s.Ref, tagSource{}, scheduleTags(s))
@@ -58,15 +62,18 @@ func (tx *Tx) flushSchedules() {
 	// Updates go first: one may free a name that an insert takes.
 	schedules.update(tx.conn, revised...)
 	scheduleProgress.update(tx.conn, advanced...)
+	assumedSchedules.update(tx.conn, assumed...)
 	schedules.insert(tx.conn, added...)
 	retag.write(tx.conn)
 }
 
 func (tx *Tx) flushOccurrences() {
-	var added, revised, advanced []*core.Occurrence
+	var added, revised, advanced, assumed []*core.Occurrence
 	var dropped []Value
 	for _, o := range tx.Occurrences {
 		switch {
+		case o.Assumed:
+			assumed = append(assumed, o)
 		case o.Dropped:
 			if o.Stored {
 				dropped = appendKeys(dropped, o.Env, o.Slot, o.Schedule)
@@ -90,6 +97,7 @@ func (tx *Tx) flushOccurrences() {
 	occurrences.remove(tx.conn, dropped)
 	occurrences.update(tx.conn, revised...)
 	occurrenceProgress.update(tx.conn, advanced...)
+	assumedOccurrences.update(tx.conn, assumed...)
 	occurrences.insert(tx.conn, added...)
 }
 

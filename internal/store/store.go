@@ -90,8 +90,6 @@ type Tx struct {
 	// tagged holds the tags that the store has for each loaded schedule that has any.
 	tagged map[*core.Schedule]tagSource
 
-	assumed []*assumption
-
 	wakes  []Wake
 	wakeOf map[core.Ref]int
 }

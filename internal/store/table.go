@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/bide-dev/bide/internal/core"
 )
@@ -22,15 +23,26 @@ func newTable[T any](name string, keys int, walk func(*fields, *T)) table[T] {
 	return table[T]{&Table{Name: name, Columns: f.columns, Keys: keys}, walk, selectAll}
 }
 
-func (t table[T]) encode(c Conn, rows []*T) []Value {
-	f := fields{mode: writing, values: make([]Value, 0, len(rows)*len(t.Columns)), bytes: make([]byte, 0, 64*len(rows))}
+// scratch holds the values of rows on their way to an engine.
+var scratch = sync.Pool{New: func() any { return new([]Value) }}
+
+// write encodes rows, and hands them to one of a Conn's methods.
+func (t table[T]) write(c Conn, verb func(Conn, *Table, []Value), rows []*T) {
+	if len(rows) == 0 {
+		return
+	}
+	values := scratch.Get().(*[]Value)
+	f := fields{mode: writing, values: *values, bytes: make([]byte, 0, 64*len(rows))}
 	for _, row := range rows {
 		t.walk(&f, row)
 	}
 	if f.err != nil {
 		c.Fail(f.err)
 	}
-	return f.values
+	verb(c, t.Table, f.values)
+	clear(f.values)
+	*values = f.values[:0]
+	scratch.Put(values)
 }
 
 func (t table[T]) decoder(c Conn, each func(*T)) func([]Value) {
@@ -46,17 +58,9 @@ func (t table[T]) decoder(c Conn, each func(*T)) func([]Value) {
 	}
 }
 
-func (t table[T]) insert(c Conn, rows ...*T) {
-	if len(rows) > 0 {
-		c.Insert(t.Table, t.encode(c, rows))
-	}
-}
+func (t table[T]) insert(c Conn, rows ...*T) { t.write(c, Conn.Insert, rows) }
 
-func (t table[T]) update(c Conn, rows ...*T) {
-	if len(rows) > 0 {
-		c.Update(t.Table, t.encode(c, rows))
-	}
-}
+func (t table[T]) update(c Conn, rows ...*T) { t.write(c, Conn.Update, rows) }
 
 func (t table[T]) remove(c Conn, keys []Value) {
 	if len(keys) > 0 {

@@ -72,6 +72,6 @@ func (c *tagChanges) diff(owner core.Ref, before, after tagSource) {
 }
 
 func (c *tagChanges) write(conn Conn) {
-	tags.remove(conn, tags.encode(conn, c.removed))
+	tags.write(conn, Conn.Delete, c.removed) // A tag is all key.
 	tags.insert(conn, c.added...)
 }

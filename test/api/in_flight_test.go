@@ -11,7 +11,7 @@ import (
 
 // A success is recorded from the rows as its claim left them, unless they have changed since.
 func TestChangesDuringAnAttempt(t *testing.T) {
-	scenarios(t, aSuccessKeepsACancel, aSuccessKeepsAnUpdate, attemptsComeInPages)
+	scenarios(t, aSuccessKeepsACancel, aSuccessKeepsAnUpdate, aCrowdOfSuccessesKeepsItsCancels, attemptsComeInPages)
 }
 
 func aSuccessKeepsACancel(u *user) {
@@ -37,6 +37,26 @@ func aSuccessKeepsAnUpdate(u *user) {
 	equal(u, "the schedule", []any{after.Status, after.Version, after.Endpoint}, []any{model.Completed, 3, other})
 	equal(u, "the old endpoint's occurrences", len(u.occurrences("endpoint="+u.endpoint)), 1)
 	equal(u, "the new endpoint's", len(u.occurrences("endpoint="+other)), 0)
+}
+
+// With a backlog behind them, PostgreSQL records these beside the next claims.
+func aCrowdOfSuccessesKeepsItsCancels(u *user) {
+	u.configure(`"maxConcurrency":200`)
+	release := u.stall(http.StatusOK)
+	for range 10 {
+		u.createMany(19, now)
+		u.create(now, `"labels":{"fate":"cancel"}`)
+	}
+	u.sink.Wait(200)
+	u.createMany(800, now)
+	equal(u, "the cancels", u.bulk("schedules", `"action":"cancel","filter":{"label":["fate:cancel"]}`).Changed, 10)
+	release()
+	u.settle()
+	equal(u, "the callbacks", len(u.sink.Calls()), 1000)
+	equal(u, "the successes", len(u.occurrences("state=succeeded")), 1000)
+	for status, want := range map[string]int{model.Cancelled: 10, model.Completed: 990} {
+		equal(u, status, len(servertest.List[model.Schedule](u.api, "/v1/schedules?limit=500&status="+status)), want)
+	}
 }
 
 func attemptsComeInPages(u *user) {

@@ -32,7 +32,7 @@ func finishedRecordsGo(u *user) {
 	once, recurring := u.create(now, `"data":1,"name":"n"`), u.create(hourly, `"maxRuns":2,"data":2,"labels":{"a":"b"}`)
 	u.do("cancel", u.create(`"everySeconds":31536000,"data":3`))
 	u.advance(90 * time.Minute)
-	u.patch(recurring, `"data":4`)
+	u.patch(recurring, `"data":4,`+member("endpoint", u.addEndpoint(u.sink, "").Endpoint.ID))
 	u.advance(29 * day)
 	u.history(once, "succeeded")
 	u.advance(2 * day)

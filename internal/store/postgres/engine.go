@@ -109,7 +109,7 @@ func (e *Engine) connect(ctx context.Context, config *pgxpool.Config, sized bool
 		return err
 	}
 	config = config.Copy()
-	config.MaxConns = 4
+	config.MaxConns = 5
 	e.urgent, err = pgxpool.NewWithConfig(ctx, config)
 	return err
 }
@@ -217,6 +217,9 @@ func (e *Engine) classify(err error) error {
 	}
 	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 }
+
+// Concurrent implements store.Engine.
+func (e *Engine) Concurrent() bool { return true }
 
 // Ping implements store.Engine. Only a primary gives out transaction ids. A full
 // disk does too, and takes any small write, so only a write that failed tells of it.

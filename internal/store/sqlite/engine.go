@@ -231,6 +231,9 @@ func (c *conn) transact(begin string, fn func() error) (err error) {
 	return c.exec("COMMIT")
 }
 
+// Concurrent implements store.Engine.
+func (e *Engine) Concurrent() bool { return false }
+
 // Ping implements store.Engine.
 func (e *Engine) Ping(ctx context.Context) error {
 	return e.Write(ctx, func(c store.Conn) error {

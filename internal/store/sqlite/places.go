@@ -21,6 +21,8 @@ type places struct {
 	// table is the store's with the place in front.
 	table   *store.Table
 	counted int64
+	// rows is reused from one insert to the next.
+	rows []store.Value
 }
 
 // place gives each of the rows to be inserted its place.
@@ -35,14 +37,14 @@ func (c *conn) place(t *store.Table, rows []store.Value) (*store.Table, []store.
 	if c.err != nil {
 		return t, nil
 	}
-	placed := make([]store.Value, 0, len(rows)+len(rows)/len(t.Columns))
+	p.rows = p.rows[:0]
 	for row := range slices.Chunk(rows, len(t.Columns)) {
 		place := row[1].Int
 		if place != row[2].Int {
 			p.counted++
 			place = p.counted
 		}
-		placed = append(append(placed, store.Value{Int: place}), row...)
+		p.rows = append(append(p.rows, store.Value{Int: place}), row...)
 	}
-	return p.table, placed
+	return p.table, p.rows
 }

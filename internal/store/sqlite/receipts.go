@@ -41,6 +41,8 @@ type run struct {
 type receiptIndex struct {
 	runs []run
 	next int64
+	// rows is reused from one insert to the next.
+	rows []store.Value
 	// sealing is how many runs, from the first, are on disk once this transaction commits; expiring, how many are gone.
 	sealing, expiring int
 }
@@ -162,13 +164,13 @@ func (c *conn) candidates(r *run, key *core.Digest) (seqs []store.Value) {
 
 func (c *conn) AddReceipts(receipts []core.Receipt) {
 	x := &c.engine.receipts
-	rows := make([]store.Value, 0, len(receiptLog.Columns)*len(receipts))
+	x.rows = x.rows[:0]
 	for i := range receipts {
 		r := &receipts[i]
-		rows = store.AppendReceipt(append(rows, store.Value{Int: x.next}), r)
+		x.rows = store.AppendReceipt(append(x.rows, store.Value{Int: x.next}), r)
 		x.add(&r.Key, x.next)
 	}
-	c.Insert(receiptLog, rows)
+	c.Insert(receiptLog, x.rows)
 }
 
 func (c *conn) ExpireReceipts(now core.Millis, limit int) int {
