@@ -20,6 +20,8 @@ type round struct {
 	handedOver []store.Wake
 	// startedAt is when this node did.
 	startedAt core.Millis
+	// data is for the claims, by its key.
+	data map[core.Key][]byte
 	// aside marks a round that runs beside another. It has only sure results, and leaves the lanes alone.
 	aside bool
 }
@@ -218,12 +220,7 @@ func (r *round) claim(tx *store.Tx, node core.Key) {
 			}
 		}
 	}
-	data := tx.ReadPayloads(payloads)
-	for _, p := range r.picks {
-		for i := range p.parcels {
-			p.parcels[i].data = data[p.parcels[i].occurrence.Payload]
-		}
-	}
+	r.data = tx.RequestPayloads(payloads)
 }
 
 func lapse(tx *store.Tx, s *core.Schedule, o *core.Occurrence) {

@@ -47,10 +47,11 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 	}
 	for _, p := range r.picks {
 		if err == nil {
-			d.launch(p, now)
+			d.launch(p, r.data, now)
 		}
 		d.board.place(p.lane, now)
 	}
+	r.data = nil
 	if beside.Wait(); other != nil {
 		if otherErr == nil {
 			d.recorded(other)
@@ -99,7 +100,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 }
 
 // launch brings a lane up to date with a round that has committed, and sends what that claimed.
-func (d *Dispatcher) launch(p *pick, now core.Millis) {
+func (d *Dispatcher) launch(p *pick, data map[core.Key][]byte, now core.Millis) {
 	l := p.lane
 	if l.hold = p.hold; l.hold == nil {
 		// Its holder hears every wake too.
@@ -121,6 +122,7 @@ func (d *Dispatcher) launch(p *pick, now core.Millis) {
 	}
 	for _, parcel := range p.parcels {
 		d.unsettled[attemptRef{parcel.occurrence.Schedule, parcel.occurrence.Attempt}] = struct{}{}
+		parcel.data = data[parcel.occurrence.Payload]
 		d.senders.run(errand{l, l.route, parcel})
 	}
 }

@@ -51,10 +51,11 @@ type Conn interface {
 	Query(sql string, each func(list int, row []Value), lists ...[]any)
 	// Exec runs such SQL for its effect.
 	Exec(sql string, args ...any)
-	// Fetch reads rows by their keys, locking them in the order given.
+	// Fetch reads rows by their keys, locking them in the order given. The rows may
+	// come as late as the next Wait, Query or commit, so that reads can share a round trip.
 	Fetch(t *Table, keys []Value, lock Lock, each func(row []Value))
-	// Insert, Update and Delete take their rows, or keys, end to end. An engine may hold the work back
-	// until the next read or the commit, and for that keep the bytes, but not the slice.
+	Wait()
+	// Insert, Update and Delete take their rows, or keys, end to end. An engine may hold a copy back until the next read or the commit.
 	Insert(t *Table, rows []Value)
 	Update(t *Table, rows []Value)
 	Delete(t *Table, keys []Value)

@@ -27,10 +27,15 @@ func missingKeys[T any](loaded map[core.Ref]*T, refs []core.Ref) []Value {
 
 // LoadSchedules reads schedules in one step, for Schedule to return.
 func (tx *Tx) LoadSchedules(refs []core.Ref) {
+	tx.requestSchedules(refs)
+	tx.conn.Wait()
+}
+
+func (tx *Tx) requestSchedules(refs []core.Ref) {
 	if len(tx.schedules) == 0 {
 		tx.schedules = make(map[core.Ref]*core.Schedule, len(refs))
 	}
-	schedules.fetch(tx.conn, missingKeys(tx.schedules, refs), tx.lock(Exclusive), func(s *core.Schedule) {
+	schedules.request(tx.conn, missingKeys(tx.schedules, refs), tx.lock(Exclusive), func(s *core.Schedule) {
 		s.Stored, tx.schedules[s.Ref] = true, s
 		if source := scheduleTags(s); !source.empty() {
 			tx.tagged[s] = source
@@ -53,32 +58,39 @@ func (tx *Tx) LoadOccurrences(refs []core.RunRef) {
 	for i, ref := range refs {
 		owners[i] = ref.Owner()
 	}
-	tx.LoadSchedules(owners)
+	tx.requestSchedules(owners)
+	tx.requestOccurrences(refs)
+	tx.conn.Wait()
+	var heads []core.RunRef
+	for _, owner := range owners {
+		if s := tx.schedules[owner]; s != nil && s.Queued {
+			heads = append(heads, s.CurrentRef())
+		}
+	}
+	tx.requestOccurrences(heads)
+	tx.conn.Wait()
+}
+
+func (tx *Tx) requestOccurrences(refs []core.RunRef) {
 	if len(tx.occurrences) == 0 {
 		tx.occurrences = make(map[core.RunRef]*core.Occurrence, len(refs))
 	}
 	keys := make([]Value, 0, 3*len(refs))
-	want := func(ref core.RunRef) {
+	for _, ref := range refs {
 		if _, ok := tx.occurrences[ref]; !ok {
 			tx.occurrences[ref] = nil
 			keys = appendKeys(keys, ref.Env, ref.Slot, ref.Schedule)
 		}
 	}
-	for i, ref := range refs {
-		if s := tx.schedules[owners[i]]; s != nil {
-			want(ref)
-			if s.Queued {
-				want(s.CurrentRef())
-			}
-		}
-	}
-	occurrences.fetch(tx.conn, keys, NoLock, tx.keep)
+	occurrences.request(tx.conn, keys, NoLock, tx.keep)
 }
 
 func (tx *Tx) keep(o *core.Occurrence) {
-	o.Stored, tx.occurrences[o.RunRef] = true, o
-	if !o.Finished() {
-		s := tx.schedules[o.Owner()]
+	s := tx.schedules[o.Owner()]
+	if s == nil {
+		return // It was created between the two reads.
+	}
+	if o.Stored, tx.occurrences[o.RunRef] = true, o; !o.Finished() {
 		s.Open = append(s.Open, o)
 	}
 }
@@ -157,7 +169,8 @@ func (tx *Tx) LoadData(list []*core.Schedule) {
 	for i, s := range list {
 		keys[i] = s.Payload
 	}
-	data := tx.ReadPayloads(keys)
+	data := tx.RequestPayloads(keys)
+	tx.conn.Wait()
 	for _, s := range list {
 		s.Data = data[s.Payload]
 	}
@@ -168,8 +181,8 @@ var payloadData = newTable("payloads", 1, func(f *fields, p *core.Payload) {
 	blob(f, "data", &p.Data)
 })
 
-// ReadPayloads returns data by its key. The key 0, for null, has none.
-func (tx *Tx) ReadPayloads(list []core.Key) map[core.Key][]byte {
+// RequestPayloads returns a map that will have data by its key once the transaction has committed. The key 0, for null, has none.
+func (tx *Tx) RequestPayloads(list []core.Key) map[core.Key][]byte {
 	keys := make([]Value, 0, len(list))
 	for _, k := range list {
 		if k != 0 {
@@ -177,7 +190,7 @@ func (tx *Tx) ReadPayloads(list []core.Key) map[core.Key][]byte {
 		}
 	}
 	data := make(map[core.Key][]byte, len(keys))
-	payloadData.fetch(tx.conn, keys, NoLock, func(p *core.Payload) { data[p.Key] = p.Data })
+	payloadData.request(tx.conn, keys, NoLock, func(p *core.Payload) { data[p.Key] = p.Data })
 	return data
 }
 

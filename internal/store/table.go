@@ -23,26 +23,25 @@ func newTable[T any](name string, keys int, walk func(*fields, *T)) table[T] {
 	return table[T]{&Table{Name: name, Columns: f.columns, Keys: keys}, walk, selectAll}
 }
 
-// scratch holds the values of rows on their way to an engine.
-var scratch = sync.Pool{New: func() any { return new([]Value) }}
+// encoders keep their memory from one write to the next.
+var encoders = sync.Pool{New: func() any { return new(fields) }}
 
 // write encodes rows, and hands them to one of a Conn's methods.
 func (t table[T]) write(c Conn, verb func(Conn, *Table, []Value), rows []*T) {
 	if len(rows) == 0 {
 		return
 	}
-	values := scratch.Get().(*[]Value)
-	f := fields{mode: writing, values: *values, bytes: make([]byte, 0, 64*len(rows))}
+	f := encoders.Get().(*fields)
+	defer encoders.Put(f)
+	*f = fields{mode: writing, values: f.values[:0], bytes: f.bytes[:0]}
 	for _, row := range rows {
-		t.walk(&f, row)
+		t.walk(f, row)
 	}
 	if f.err != nil {
 		c.Fail(f.err)
 	}
 	verb(c, t.Table, f.values)
 	clear(f.values)
-	*values = f.values[:0]
-	scratch.Put(values)
 }
 
 func (t table[T]) decoder(c Conn, each func(*T)) func([]Value) {
@@ -69,6 +68,13 @@ func (t table[T]) remove(c Conn, keys []Value) {
 }
 
 func (t table[T]) fetch(c Conn, keys []Value, lock Lock, each func(*T)) {
+	if t.request(c, keys, lock, each); len(keys) > 0 {
+		c.Wait()
+	}
+}
+
+// request is fetch without the wait.
+func (t table[T]) request(c Conn, keys []Value, lock Lock, each func(*T)) {
 	if len(keys) > 0 {
 		c.Fetch(t.Table, keys, lock, t.decoder(c, each))
 	}

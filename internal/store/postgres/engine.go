@@ -85,6 +85,7 @@ func (e *Engine) connect(ctx context.Context, config *pgxpool.Config, sized bool
 	if config.ConnConfig.ValidateConnect == nil {
 		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
+	config.AfterConnect = registerArrays
 	if !sized {
 		config.MaxConns = 8
 	}

@@ -105,6 +105,8 @@ func (c *conn) Fetch(t *store.Table, keys []store.Value, _ store.Lock, each func
 	c.eachRow(shape{fetch, t, 1}, t.Keys, keys, each)
 }
 
+func (c *conn) Wait() {}
+
 func (c *conn) Insert(t *store.Table, rows []store.Value) {
 	c.writes++
 	if t.Name == occurrences {

@@ -22,6 +22,7 @@ func row(id, number int64, data []byte) []store.Value {
 
 func fetch(c store.Conn, id int64, lock store.Lock) (number int64, data []byte) {
 	c.Fetch(payloads, []store.Value{{Int: id}}, lock, func(row []store.Value) { number, data = row[1].Int, bytes.Clone(row[3].Bytes) })
+	c.Wait()
 	return number, data
 }
 
