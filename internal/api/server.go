@@ -27,6 +27,8 @@ const (
 
 	headerBytes = 16 << 10
 	smallBody   = 16 << 10
+	// keptBody is the largest buffer that a connection keeps between requests.
+	keptBody = 128 << 10
 )
 
 // Config is what a Server serves.
@@ -50,6 +52,7 @@ type Server struct {
 
 // Serve answers on a listener until Stop.
 func Serve(listener net.Listener, config Config) *Server {
+	fasthttp.SetBodySizePoolLimit(keptBody, keptBody)
 	h := newHandler(config)
 	s := &Server{done: make(chan struct{}), http: &fasthttp.Server{
 		Handler: h.serve, ErrorHandler: h.unreadable, HeaderReceived: h.limits,

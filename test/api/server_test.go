@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -59,6 +60,38 @@ func serveBeside(t *testing.T, config api.Config, wrap func(net.Listener) net.Li
 	second := api.Serve(wrap(listener), config)
 	t.Cleanup(func() { second.Stop(context.Background()) })
 	return listener.Addr().String()
+}
+
+// It is not parallel, since it weighs the whole process.
+func TestIdleConnectionsLetGoOfLargeBodies(t *testing.T) {
+	const connections, megabyte = 40, 1 << 20
+	u := newUser(t, servertest.Start(t))
+	item := u.body(inAnHour, member("data", strings.Repeat("x", megabyte/5)))
+	body := `{"items":[` + strings.Repeat(item+",", 4) + item + "]}"
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // A sync.Pool outlives one.
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc) / megabyte
+	}
+	before := heap()
+	for range connections {
+		client := &http.Client{Transport: &http.Transport{}}
+		defer client.CloseIdleConnections()
+		req, _ := http.NewRequest(http.MethodPost, u.api.URL+"/v1/schedules/batch", strings.NewReader(body))
+		req.Header.Set("Authorization", "Bearer "+u.api.Token)
+		res, err := client.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if n, err := io.Copy(io.Discard, res.Body); errors.Join(err, res.Body.Close()) != nil || n < megabyte {
+			t.Fatalf("the answer had %d bytes: %v", n, err)
+		}
+	}
+	if grown := heap() - before; grown > connections/2 {
+		t.Errorf("%d idle connections hold %d MiB", connections, grown)
+	}
 }
 
 func TestSlowAndIdleClientsAreCutOff(t *testing.T) {
