@@ -28,7 +28,11 @@ func redact(body []byte, whole bool, secrets []string) []byte {
 	}
 	hidden := make([]bool, len(body))
 	for _, secret := range spellings(secrets) {
-		for i := range min(len(body), maxResponse) {
+		for i := 0; len(secret) > 0; i++ {
+			next := bytes.IndexByte(body[i:], secret[0])
+			if i += next; next < 0 {
+				break
+			}
 			rest := body[i:]
 			if bytes.HasPrefix(rest, secret) || !whole && len(rest) >= minCutSecret && bytes.HasPrefix(secret, rest) {
 				for j := range min(len(rest), len(secret)) {
