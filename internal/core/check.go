@@ -1,16 +1,10 @@
 package core
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/bide-dev/bide/model"
 )
 
 // The API's limits that more than one package needs.
@@ -22,8 +16,6 @@ const (
 )
 
 const (
-	maxDataBytes = 256 << 10
-	maxDataDepth = 64
 	maxNameBytes = 255
 	maxLabels    = 16
 	maxCount     = 1<<31 - 1
@@ -128,53 +120,3 @@ func (c *Checker) labels(labels map[string]string) map[string]string {
 	}
 	return labels
 }
-
-// data returns the value without white space between its tokens, or nil for null.
-func (c *Checker) data(raw []byte) []byte {
-	if len(raw) == 0 || string(raw) == "null" {
-		return nil
-	}
-	// Most data is compact and shallow already, which takes no second parse to see.
-	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > maxDataDepth && tooDeep(raw) {
-		c.Note(TooDeep())
-	}
-	if slices.ContainsFunc([]byte(" \t\r\n"), func(space byte) bool { return bytes.IndexByte(raw, space) >= 0 }) {
-		c.Note((*jsontext.Value)(&raw).Compact())
-	}
-	if len(raw) > maxDataBytes {
-		c.Note(RefuseField(model.PayloadTooLarge, "body.data", "may be at most 256 KiB; store the rest elsewhere and send its id"))
-	}
-	return raw
-}
-
-// TooDeep refuses data for its nesting.
-func TooDeep() error { return Invalid("body.data", "may be at most %d levels deep", maxDataDepth) }
-
-func tooDeep(raw []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw), Verbatim)
-	for decoder.StackDepth() <= maxDataDepth {
-		if _, err := decoder.ReadToken(); err != nil {
-			return false
-		}
-	}
-	return true
-}
-
-// Canonical rewrites valid JSON so that key order, white space and the escaping
-// of strings make no difference. Numbers stay as written.
-func Canonical(raw []byte) []byte {
-	out, err := jsontext.AppendFormat(make([]byte, 0, len(raw)), raw, canonical)
-	if err != nil {
-		// Unescaped, every half of a surrogate pair would be the same character.
-		out, err = jsontext.AppendFormat(out[:0], raw, canonical, Verbatim)
-	}
-	if err != nil {
-		return raw
-	}
-	return out
-}
-
-var canonical = json.JoinOptions(jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true))
-
-// Verbatim reads and writes JSON without touching or judging its strings.
-var Verbatim = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))

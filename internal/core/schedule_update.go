@@ -70,8 +70,8 @@ func (s *Schedule) Defines(d *Definition) bool {
 		(bytes.Equal(s.Data, d.Data) || bytes.Equal(Canonical(s.Data), Canonical(d.Data)))
 }
 
-// Succeed hands the name, and any pause, of a one-shot that runs its course to its successor.
-func (t *Turn) Succeed(old, successor *Schedule) {
+// PassName hands the name, and any pause, of a one-shot that runs its course to its successor.
+func (t *Turn) PassName(old, successor *Schedule) {
 	old.Name = ""
 	t.amend(old)
 	if old.Status == Paused {

@@ -228,7 +228,7 @@ func (b *creator) place(c *creation, d *core.Definition) (*core.Schedule, error)
 		s.Trace = c.trace
 	}
 	if holder != nil {
-		b.tx.Succeed(holder, s)
+		b.tx.PassName(holder, s)
 	}
 	return s, nil
 }

@@ -11,12 +11,12 @@ import (
 
 // Migrate brings a database's schema up to date from the files under migrations/.
 // It refuses a schema that is newer than they are.
-func Migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS, options ...goose.ProviderOption) error {
+func Migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS) error {
 	files, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db, files, append(options, goose.WithTableName("bide_schema"))...)
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithTableName("bide_schema"))
 	if err != nil {
 		return err
 	}
