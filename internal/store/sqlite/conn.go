@@ -13,6 +13,8 @@ import (
 type conn struct {
 	*handle
 	engine *Engine
+	// cache is its share of the page cache.
+	cache  int
 	shaped map[shape]*statement
 	err    error
 	// writes counts the statements that changed something.

@@ -85,7 +85,7 @@ func Open(ctx context.Context, dir string) (*Engine, error) {
 func Visit(dir string) (*Engine, error) {
 	e := newEngine()
 	var err error
-	if e.writer, err = e.connect(filepath.Join(dir, File)); err != nil {
+	if e.writer, err = e.connect(filepath.Join(dir, File), writerCache); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
@@ -107,17 +107,17 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 		return err
 	}
 	// The log's file keeps its usual length, since overwriting stalls less than appending.
-	e.writer, err = e.connect(path, "cache_size = -4000", "wal_autocheckpoint = 0", "journal_size_limit = 67108864")
+	e.writer, err = e.connect(path, writerCache, "wal_autocheckpoint = 0", "journal_size_limit = 67108864")
 	if err != nil {
 		return err
 	}
-	copier, err := e.connect(path, "cache_size = 10")
+	copier, err := e.connect(path, spareCache)
 	if err != nil {
 		return err
 	}
 	e.log.start(copier)
 	for range readers {
-		reader, err := e.connect(path, "query_only = ON", "cache_size = -2000")
+		reader, err := e.connect(path, readerCache, "query_only = ON")
 		if err != nil {
 			return err
 		}
@@ -131,13 +131,13 @@ func (e *Engine) open(ctx context.Context, path string) (err error) {
 	return e.writer.err
 }
 
-func (e *Engine) connect(path string, pragmas ...string) (*conn, error) {
+func (e *Engine) connect(path string, cache int, pragmas ...string) (*conn, error) {
 	// fullfsync is what makes a commit survive power loss on macOS.
-	h, err := openHandle(path, append([]string{"synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY"}, pragmas...)...)
+	h, err := openHandle(path, append([]string{"synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY", fmt.Sprint("cache_size = ", -cache)}, pragmas...)...)
 	if err != nil {
 		return nil, err
 	}
-	return &conn{handle: h, engine: e, shaped: map[shape]*statement{}}, nil
+	return &conn{handle: h, engine: e, cache: cache, shaped: map[shape]*statement{}}, nil
 }
 
 // using opens a database through database/sql, for work that is done once.
@@ -218,6 +218,7 @@ func (c *conn) transact(begin string, fn func() error) (err error) {
 		if c.inTransaction() {
 			err = errors.Join(err, c.exec("ROLLBACK"))
 		}
+		c.trimCache()
 	}()
 	if c.err = c.exec(begin); c.err == nil {
 		err = fn()

@@ -143,13 +143,16 @@ func (h *handle) waitUpTo(d time.Duration) {
 // changes counts the rows that have been written.
 func (h *handle) changes() int64 { return lib.Xsqlite3_total_changes64(h.tls, h.db) }
 
-// pagesWritten counts the pages that have gone to the log since it was last called.
-func (h *handle) pagesWritten() int {
+// status reads one of the connection's figures. Those that count start again from 0.
+func (h *handle) status(which int32) int {
 	out := h.tls.Alloc(8)
 	defer h.tls.Free(8)
-	lib.Xsqlite3_db_status(h.tls, h.db, lib.SQLITE_DBSTATUS_CACHE_WRITE, out, out+4, 1)
+	lib.Xsqlite3_db_status(h.tls, h.db, which, out, out+4, 1)
 	return int(libc.AtomicLoadPInt32(out))
 }
+
+// pagesWritten counts the pages that have gone to the log since it was last called.
+func (h *handle) pagesWritten() int { return h.status(lib.SQLITE_DBSTATUS_CACHE_WRITE) }
 
 // bind sets parameter i, from 0.
 func (s *statement) bind(i int, t store.Type, v store.Value) error {
