@@ -33,7 +33,7 @@ func TestTheLogStartsAgainUnderSteadyWrites(t *testing.T) {
 	var longest int64
 	for n := range written / each {
 		err := engine.Write(t.Context(), func(c store.Conn) error {
-			c.Exec("INSERT OR REPLACE INTO payloads VALUES ($1, 0, 0, randomblob($2))", n%50, each)
+			c.Exec("INSERT OR REPLACE INTO payloads VALUES ($1, 0, 0, zeroblob($2))", n%50, each+n)
 			return nil
 		})
 		log, statErr := os.Stat(filepath.Join(dir, sqlite.File+"-wal"))
