@@ -34,8 +34,12 @@ func (s *Service) feedAttempts(r *request, in *model.FeedQuery) (*model.Feed, er
 	if c.Err != nil {
 		return nil, c.Err
 	}
+	settled, err := s.Store.Engine.Settled(r, s.Store.Clock.Millis())
+	if err != nil {
+		return nil, err
+	}
 	return answer(r, s.Store.Read, func(tx *store.Tx) (*model.Feed, error) {
-		attempts, next := tx.Feed(r.caller.Env, endpoint, after, limit)
+		attempts, next := tx.Feed(r.caller.Env, endpoint, after, settled, limit)
 		feed := &model.Feed{Items: make([]model.Attempt, len(attempts)), NextCursor: core.CursorID.Pair(next, 0)}
 		for i, a := range attempts {
 			feed.Items[i] = a.View()

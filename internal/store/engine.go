@@ -29,6 +29,9 @@ type Engine interface {
 	Ping(ctx context.Context) error
 	// Now is the time that every node of this database goes by.
 	Now() time.Time
+	// Settled is a key below which no write can still record an attempt, so that a Read begun afterwards sees them all.
+	// now is the present by the clock that issues keys.
+	Settled(ctx context.Context, now core.Millis) (core.Key, error)
 	// Join makes this process a node that may hold lanes, until leave is called.
 	// It replaces at once any node of the same name, and passes on other nodes' notices.
 	Join(ctx context.Context, name string, notify func(Notice)) (leave func(), err error)
@@ -92,8 +95,6 @@ type Cluster interface {
 	Release(lanes []core.Key)
 	// Announce tells other nodes of new work, if the transaction commits.
 	Announce(wakes []Wake)
-	// Settled is the key below which no transaction under way can still record an attempt.
-	Settled() core.Key
 }
 
 // Wake says that a lane has work at an instant or, at core.Never, that its endpoint or its free slots have changed.

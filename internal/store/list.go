@@ -85,14 +85,15 @@ func (tx *Tx) ListAttempts(o *core.Occurrence, page Page) (found Found[core.Atte
 }
 
 // Feed finds the attempts recorded after a key, oldest first, and the key to go on from. An endpoint of 0 is any.
-func (tx *Tx) Feed(env, endpoint, after core.Key, limit int) ([]*core.Attempt, core.Key) {
+// It stops at what Engine.Settled gave before the transaction began.
+func (tx *Tx) Feed(env, endpoint, after, settled core.Key, limit int) ([]*core.Attempt, core.Key) {
 	const stretch = "WHERE env = $1 AND recorded > $2 AND recorded <= $3 "
 	span := limit
 	if endpoint != 0 {
 		span = 10 * scanLimit
 	}
 	upTo := core.Key(tx.number("SELECT coalesce(max(recorded), 0) FROM (SELECT recorded FROM attempts "+stretch+"ORDER BY recorded LIMIT $4) AS ahead",
-		env, after, tx.conn.Settled(), span))
+		env, after, settled, span))
 	found := attempts.all(tx.conn, stretch+"AND (endpoint = $4 OR $4 = 0) ORDER BY recorded LIMIT $5", env, after, upTo, endpoint, limit)
 	if len(found) == limit {
 		upTo = found[limit-1].Recorded

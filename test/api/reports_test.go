@@ -23,7 +23,7 @@ func feedFollowsEveryAttemptOnce(u *user) {
 	var followed []string
 	for round := range 3 {
 		u.createMany(round+2, now)
-		u.settle()
+		u.advance(time.Hour)
 		// On PostgreSQL an attempt shows once no older transaction can still record one.
 		proctest.Eventually(u, "the feed", func() bool {
 			feed := must[model.Feed](u, "GET /v1/attempts?limit=2&after="+after, nil)

@@ -56,6 +56,9 @@ func (m *manifest) recordAnswers(t *testing.T, s *servertest.Server) {
 		}
 		for _, path := range paths {
 			answers[path] = servertest.Must[json.RawMessage](tenant, "GET "+path, nil)
+			if token == m.Tokens[0] && bytes.Contains(answers[path], []byte(`"items":[]`)) {
+				t.Errorf("%s lists nothing, and so would prove nothing", path)
+			}
 		}
 		m.Answers = append(m.Answers, answers)
 	}

@@ -109,6 +109,7 @@ func populate(t *testing.T, s *servertest.Server, sink *servertest.Sink) *manife
 	m.addAccess(s)
 	signInAndOut(t, s)
 	s.Advance(0)
+	s.Advance(time.Second) // On PostgreSQL the feed leaves out the last moment.
 
 	servertest.Must[any](s, "POST /v1/schedules/"+made["in flight"].Schedule.ID+"/run", nil)
 	callbackOf := func(name string) int {

@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
+	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
 )
 
@@ -259,4 +260,14 @@ func every(ctx context.Context, interval time.Duration, signal <-chan struct{}, 
 		fn(bounded)
 		cancel()
 	}
+}
+
+// Settled implements store.Engine. It leaves a margin for a node's clock, and for the moment between its reading that and beginning.
+func (e *Engine) Settled(ctx context.Context, now core.Millis) (core.Key, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var oldest core.Millis
+	err := e.pool.QueryRow(ctx, `SELECT (1000 * extract(epoch FROM now() - least(now(), min(xact_start))))::bigint
+		FROM pg_stat_activity WHERE application_name LIKE 'bide %' AND datname = current_database()`).Scan(&oldest)
+	return core.KeyAt(now - oldest - 250), e.classify(err)
 }

@@ -1,13 +1,16 @@
 package postgres_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/pgtest"
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/internal/store"
@@ -44,6 +47,39 @@ func TestAFullDiskIsAnOutageThatPasses(t *testing.T) {
 		t.Errorf("the write failed with %v, and the ping with %v", err, ping)
 	}
 	proctest.Eventually(t, "the ping to pass", func() bool { return engine.Ping(t.Context()) == nil })
+}
+
+func TestAWriteUnderWayHoldsBackWhatIsSettled(t *testing.T) {
+	engine, err := database(t)()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.Close()
+	s := store.New(engine)
+	s.Clock = func() time.Time { return engine.Now().Add(time.Hour) }
+	settled := func() core.Key {
+		key, err := engine.Settled(t.Context(), s.Clock.Millis())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return key
+	}
+	ctx, end := context.WithTimeout(t.Context(), time.Hour)
+	defer end()
+	issued := make(chan core.Key)
+	go engine.Write(ctx, func(c store.Conn) error {
+		c.Query("SELECT 1", func(int, []store.Value) {}, nil)
+		issued <- s.NewKey()
+		c.Exec("SELECT pg_sleep(3600)")
+		return nil
+	})
+	key := <-issued
+	proctest.Eventually(t, "the margin to pass", func() bool { return s.Clock.Millis() > key.Time()+core.Second })
+	if got := settled(); got >= key {
+		t.Errorf("%d is settled while a write holds %d", got, key)
+	}
+	end()
+	proctest.Eventually(t, "its key to settle", func() bool { return settled() > key })
 }
 
 var access = regexp.MustCompile(`(?:Scan(?: Backward)? using (\w+)|Seq Scan) on (\w+)|(Sort)  `)

@@ -146,16 +146,6 @@ func (c *conn) Release(lanes []core.Key) {
 	}
 }
 
-// Settled leaves a margin for a node's clock, and for the moment between its reading that and beginning.
-func (c *conn) Settled() core.Key {
-	oldest := c.keys(`SELECT (1000 * extract(epoch FROM least(now(), min(xact_start))))::bigint
-		FROM pg_stat_activity WHERE application_name LIKE 'bide %' AND datname = current_database()`)
-	if len(oldest) == 0 {
-		return 0
-	}
-	return core.KeyAt(core.Millis(oldest[0]) - 250)
-}
-
 func (c *conn) keys(sql string, args ...any) (keys []core.Key) {
 	c.read(func(row []store.Value) { keys = append(keys, core.Key(row[0].Int)) }, sql, args...)
 	c.send()

@@ -164,4 +164,3 @@ func (c *conn) Running() bool                       { return false }
 func (c *conn) Acquire(lanes []core.Key) []core.Key { return lanes }
 func (c *conn) Release([]core.Key)                  {}
 func (c *conn) Announce([]store.Wake)               {}
-func (c *conn) Settled() core.Key                   { return core.MaxKey }

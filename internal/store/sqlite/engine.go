@@ -246,6 +246,9 @@ func (e *Engine) Ping(ctx context.Context) error {
 // Now implements store.Engine.
 func (e *Engine) Now() time.Time { return time.Now() }
 
+// Settled implements store.Engine. One writer commits keys in their order.
+func (e *Engine) Settled(context.Context, core.Millis) (core.Key, error) { return core.MaxKey, nil }
+
 // Join implements store.Engine. The folder's lock has made this the only node.
 func (e *Engine) Join(context.Context, string, func(store.Notice)) (func(), error) {
 	return func() {}, nil

@@ -102,7 +102,7 @@ func queries(made sample) []query {
 		{"keys", "api_keys_by_env", func(tx *store.Tx) { tx.ListAPIKeys(env, 0, page) }},
 		{"environments", "environments_pkey", func(tx *store.Tx) { tx.ListEnvironments(page) }},
 		{"few failed occurrences by finish time", "occurrences_failed", occurrences(core.OccurrenceFilter{HasState: true, State: core.TerminalFailed, FinishedSince: 1})},
-		{"the feed", "attempts_pkey", func(tx *store.Tx) { tx.Feed(env, e.Key, 0, 50) }},
+		{"the feed", "attempts_pkey", func(tx *store.Tx) { tx.Feed(env, e.Key, 0, core.MaxKey, 50) }},
 		{"stats", "attempts_pkey", func(tx *store.Tx) { tx.Stats(env, window) }},
 		{"the forecast", "occurrences_queue, schedules_recurring", func(tx *store.Tx) { tx.Forecast(env, window) }},
 		{"the backlog", "occurrences_queue, occurrences_held", func(tx *store.Tx) { tx.Now = core.Horizon; tx.Backlog(env, e.Key) }},
