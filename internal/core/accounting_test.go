@@ -77,6 +77,12 @@ func (w *world) commit() {
 	if s.Unfinished != len(s.Open) || w.rows[s.Current] == nil || (s.Unfinished == 0 && !s.Status.Finished()) {
 		w.fail("the schedule is %s and counts %d of its %d unfinished occurrences", s.Status, s.Unfinished, len(s.Open))
 	}
+	if s.Queued && (!s.HasHead || s.Unfinished == 1 || !s.Pending().Parked) {
+		w.fail("the schedule is queued, but no run waits for another")
+	}
+	if s.Status == core.Completed && s.Pauses.Since != 0 {
+		w.fail("the schedule has completed, but its pause goes on")
+	}
 }
 
 // pass lets time go by while Bide is down.

@@ -28,7 +28,7 @@ func (t *Turn) Redefine(s *Schedule, d *Definition) error {
 		t.replaceData(s, d.Data)
 	}
 	s.Endpoint = d.Endpoint
-	s.Queued = false // The next claim decides that again, under the new policy.
+	s.Queued = s.Queued && d.Rule != nil && d.Rule.Overlap == OverlapQueue
 	switch {
 	case !retime:
 		s.Options = d.Options
@@ -140,7 +140,7 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 		t.drop(s, pending)
 		t.planAfter(s, s.Since)
 	default:
-		s.HasHead = false
+		s.HasHead, s.Queued = false, false
 		if old != nil {
 			s.Excluded = append(s.Excluded, pending.Slot.Time())
 			t.skipBetween(s, pending.Slot.Time(), t.Now, ReasonReplanned)
@@ -152,6 +152,7 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 	s.Unfinished--
 	if s.Unfinished == 0 {
 		s.Status = Completed
+		s.Pauses.end(t.Now)
 	}
 }
 

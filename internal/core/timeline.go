@@ -123,6 +123,7 @@ func (s *Schedule) owe(upTo Millis) {
 
 // planAfter makes the first run after a nominal time the head, if the bounds leave one.
 func (t *Turn) planAfter(s *Schedule, after Millis) bool {
+	queued := s.Queued
 	s.HasHead, s.Queued = false, false
 	if s.Status.Finished() || (s.Rule.MaxRuns != 0 && s.Runs >= s.Rule.MaxRuns) {
 		return false
@@ -130,6 +131,7 @@ func (t *Turn) planAfter(s *Schedule, after Millis) bool {
 	nominal, ok := s.next(after)
 	if ok {
 		s.Current, s.HasHead = KeyAt(nominal), true
+		s.Queued = queued && nominal+s.offset() <= t.Now // It has waited behind the same run.
 		t.add(s, s.Current, nominal+s.offset())
 	}
 	return ok

@@ -12,7 +12,7 @@ import (
 
 func TestRecurring(t *testing.T) {
 	scenarios(t, intervalsNeverDrift, boundsCompleteIt, jitterIsStable, catchUpAfterAnOutage, pauseIsOneRecord, overlapPolicies, queueMissesNothingBehindLongWork,
-		onlyATriggerReplans, cancelledRunStaysCancelled, failedRunStopsNothing, forecastMatchesTheFiring, previewStoresNothing)
+		queueOutlastsChanges, onlyATriggerReplans, cancelledRunStaysCancelled, failedRunStopsNothing, forecastMatchesTheFiring, previewStoresNothing)
 }
 
 func TestRestarts(t *testing.T) {
@@ -114,6 +114,26 @@ func queueMissesNothingBehindLongWork(u *user) {
 	u.answer(http.StatusOK)
 	u.advance(time.Hour)
 	equal(u, "runs that waited behind retries are missed", len(u.occurrences("state=skipped_stale")), 1)
+}
+
+func queueOutlastsChanges(u *user) {
+	u.configure(`"ackTimeoutSeconds":86400`)
+	u.answer(http.StatusAccepted)
+	s := u.create(hourly, `"overlap":"queue","catchUp":"none","graceSeconds":600`)
+	u.advance(315 * time.Minute)
+	u.answer(http.StatusOK)
+	u.patch(s, `"labels":{"a":"b"}`)
+	u.settle()
+	must[any](u, "POST "+runAt(u.read(s))+"/cancel", nil)
+	u.settle()
+	u.patch(s, `"everySeconds":86400`)
+	u.settle()
+
+	must[any](u, "POST /v1/endpoints/"+u.endpoint+"/pause", nil)
+	u.acknowledge(0, "succeeded", http.StatusNoContent)
+	u.patch(s, `"data":1`)
+	u.hold(time.Minute)
+	u.history(s, "succeeded", "cancelled cancelled", "succeeded", "succeeded", "succeeded", "planned")
 }
 
 func onlyATriggerReplans(u *user) {
