@@ -57,6 +57,16 @@ func (b *board) wake(w store.Wake, now core.Millis) {
 	b.place(l, now)
 }
 
+// survey takes the heads of all lanes with work. Any endpoint may have changed unheard, with work or without.
+func (b *board) survey(heads []store.Wake, now core.Millis) {
+	for _, head := range heads {
+		b.wake(head, now)
+	}
+	for ref := range b.lanes {
+		b.wake(store.Wake{Lane: ref, At: core.Never}, now)
+	}
+}
+
 // occupy takes slots for a lane, or frees them.
 func (b *board) occupy(l *lane, n int) {
 	l.inFlight += n

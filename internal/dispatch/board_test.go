@@ -127,3 +127,14 @@ func TestAnIdleLaneIsReleasedAndForgotten(t *testing.T) {
 		t.Error("the lane with later work was not picked when its time came")
 	}
 }
+
+func TestASurveyForgetsThatAnEndpointWasPaused(t *testing.T) {
+	b := newBoard(1024)
+	l := b.crowd(1, 1)[0]
+	l.endpoint.Status = core.Paused
+	b.round()
+	b.survey(nil, epoch)
+	if b.wake(store.Wake{Lane: l.ref, At: epoch}, epoch); b.round() == 0 {
+		t.Error("a lane that had no work at the survey does not read its endpoint again")
+	}
+}

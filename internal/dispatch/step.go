@@ -92,10 +92,7 @@ func (d *Dispatcher) survey(ctx context.Context) error {
 			d.next.results = append(d.next.results, result{Result: o.CutOff(now)})
 		}
 	}
-	for _, head := range append(heads, store.Wake{Lane: store.DeadlineLane, At: 1}) {
-		d.board.wake(head, now)
-		d.board.wake(store.Wake{Lane: head.Lane, At: core.Never}, now)
-	}
+	d.board.survey(append(heads, store.Wake{Lane: store.DeadlineLane, At: 1}), now)
 	return nil
 }
 
