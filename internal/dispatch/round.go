@@ -63,6 +63,7 @@ func (r *round) run(tx *store.Tx) error {
 		runs = append(runs, peek.Due...)
 	}
 	tx.LoadOccurrences(runs)
+	tx.Tick()
 	r.settle(tx, node)
 	r.claim(tx, node)
 	return nil

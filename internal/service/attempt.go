@@ -63,6 +63,7 @@ func (s *Service) acknowledge(r *request, in *model.Acknowledgement) (*none, err
 		if o == nil {
 			return core.Refuse(model.NotFound, "The occurrence has been erased.")
 		}
+		tx.Tick()
 		tx.Stir(core.Ref{Env: o.Env, Key: o.Endpoint})
 		return tx.Acknowledge(schedule, o, tx.EndpointOf(o), attempt, word)
 	})

@@ -125,6 +125,7 @@ func (s *Service) newCreator(tx *store.Tx, all []*creation) *creator {
 		}
 	}
 	b := &creator{destinations: destinations{service: s, tx: tx}, added: make([]core.Receipt, 0, len(keys)), made: make(map[core.Key]*core.Schedule, len(keys))}
+	tx.LockNames(putNames)
 	tx.LoadEndpoints(endpoints)
 	b.holders, b.latest = tx.NameHolders(names), tx.LatestNamed(putNames)
 	// Receipts come second: a twin of a request that has taken its name by now has left its receipt too.

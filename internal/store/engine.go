@@ -93,6 +93,8 @@ type Cluster interface {
 	// Acquire takes the lanes that are free, and returns those of them that this node now holds.
 	Acquire(lanes []core.Key) []core.Key
 	Release(lanes []core.Key)
+	// LockNames keeps other nodes from taking these locks, each a name's tag, until the transaction ends.
+	LockNames(tags []core.Key)
 	// Announce tells other nodes of new work, if the transaction commits.
 	Announce(wakes []Wake)
 }

@@ -44,7 +44,8 @@ func (tx *Tx) flushSchedules() {
 			droppedData = appendKeys(droppedData, s.Payload)
 			tx.dropRetiredData(s, core.Never)
 			retag.diff(s.Ref, tx.tagged[s], tagSource{})
-			if s.Version > 2 { // Changed between its create and its end, it may have been moved.
+			if s.Version > 2 { // Changed between its create and its end, it may have been renamed or moved.
+				tx.rename(s, "", &retag)
 				retag.removed = append(retag.removed, &tagRow{s.Env, movedTo(s.Endpoint), s.Key})
 			}
 		case !s.Stored:
@@ -52,6 +53,7 @@ func (tx *Tx) flushSchedules() {
 			retag.diff(s.Ref, tagSource{}, scheduleTags(s))
 		case s.Revised:
 			revised = append(revised, s)
+			tx.rename(s, s.Name, &retag)
 			retag.diff(s.Ref, tx.tagged[s], scheduleTags(s))
 		default:
 			advanced = append(advanced, s)

@@ -78,6 +78,7 @@ func (s *Store) Join(ctx context.Context, name string, notify func(Notice)) (lea
 type Tx struct {
 	core.Turn
 	conn  Conn
+	clock clock.Clock
 	write bool
 
 	schedules   map[core.Ref]*core.Schedule
@@ -96,12 +97,15 @@ type Tx struct {
 
 func (s *Store) begin(c Conn, write bool) *Tx {
 	return &Tx{
-		Turn: core.Turn{Now: s.Clock.Millis(), Keys: &s.keys}, conn: c, write: write,
+		Turn: core.Turn{Now: s.Clock.Millis(), Keys: &s.keys}, conn: c, clock: s.Clock, write: write,
 		schedules: map[core.Ref]*core.Schedule{}, occurrences: map[core.RunRef]*core.Occurrence{},
 		endpoints: map[core.Ref]*core.Endpoint{}, whole: map[*core.Schedule]bool{},
 		tagged: map[*core.Schedule]tagSource{}, wakeOf: map[core.Ref]int{},
 	}
 }
+
+// Tick brings Now up to date after reads that may have waited, for a lock or for the transaction to begin.
+func (tx *Tx) Tick() { tx.Now = max(tx.Now, tx.clock.Millis()) }
 
 // lock is the lock to take, which in a read is none.
 func (tx *Tx) lock(wanted Lock) Lock {

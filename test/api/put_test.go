@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 func TestPut(t *testing.T) {
 	scenarios(t, identicalPutChangesNothing, putKeepsPauseAndPhase, putWithADelayDebounces, attemptedOneShotGetsASuccessor,
-		putAfterCancelCreates, racingPutsMakeOne)
+		putAfterCancelCreates, putComparesWithTheLastToHaveTheName, racingPutsMakeOne)
 }
 
 const timerName = "tenant/7 é?"
@@ -76,6 +77,25 @@ func attemptedOneShotGetsASuccessor(u *user) {
 func putAfterCancelCreates(u *user) {
 	u.do("cancel", u.put(http.StatusCreated, hourly))
 	equal(u, "the status", u.put(http.StatusCreated, hourly).Schedule.Status, model.Active)
+}
+
+func putComparesWithTheLastToHaveTheName(u *user) {
+	start := u.settle()
+	var bodies []string
+	var made []model.ScheduleResult
+	for i := range 3 {
+		bodies = append(bodies, member("at", instant(start.Add(time.Duration(3-i)*time.Hour))))
+		made = append(made, u.create(bodies[i]))
+	}
+	// The oldest is the last to take the name.
+	for i, s := range slices.Backward(made) {
+		u.patch(s, member("name", timerName))
+		u.advance(61 * time.Minute)
+		equal(u, "the schedule that is kept", u.put(http.StatusOK, bodies[i]).Schedule.ID, s.Schedule.ID)
+	}
+	newest := u.put(http.StatusCreated, bodies[1])
+	u.advance(time.Minute)
+	equal(u, "after a new one", u.put(http.StatusOK, bodies[1]).Schedule.ID, newest.Schedule.ID)
 }
 
 func racingPutsMakeOne(u *user) {

@@ -140,7 +140,7 @@ func (m *manifest) changeWhatHasRun(s *servertest.Server, endpoints map[string]s
 		servertest.Must[any](s, "POST /v1/occurrences/"+made[name].Occurrence.ID+"/redeliver", nil)
 	}
 	servertest.Must[any](s, "POST /v1/schedules/"+made["recurring, resumed"].Schedule.ID+"/resume", nil)
-	servertest.Must[any](s, "PATCH /v1/schedules/"+made["replaced data"].Schedule.ID, `{"data":"the replacement"}`)
+	servertest.Must[any](s, "PATCH /v1/schedules/"+made["replaced data"].Schedule.ID, `{"data":"the replacement","name":"renamed"}`)
 	servertest.Must[any](s, "PUT /v1/schedules/by-name/succeeded by a put", fmt.Sprintf(`{"delaySeconds":86400,"endpoint":%q,"data":"the successor"}`, endpoints[""]))
 	m.Owed = append(m.Owed, owed{"occurrence.due", 1, `"the replacement"`}, owed{"occurrence.due", 1, `"the successor"`})
 	for noun, id := range map[string]string{"schedules": made["erased"].Schedule.ID, "endpoints": endpoints["deleted"]} {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
 )
 
@@ -27,9 +28,13 @@ type conn struct {
 	pressing bool
 }
 
-// stripes is how many advisory locks stand for all the rows taken with Share or
-// Sole. Row locks would let a stream of sharers starve the one that waits.
-const stripes = 16
+const (
+	// rowStripes is how many advisory locks stand for all the rows taken with Share or
+	// Sole. Row locks would let a stream of sharers starve the one that waits.
+	rowStripes = 16
+	// nameStripes bounds what a batch takes of the server's table of locks.
+	nameStripes = 256
+)
 
 func (c *conn) Fail(err error) {
 	if c.err == nil {
@@ -94,9 +99,9 @@ func (c *conn) Fetch(t *store.Table, keys []store.Value, lock store.Lock, each f
 	case store.Exclusive:
 		verb = fetchForUpdate
 	case store.Share:
-		c.lockStripes("pg_advisory_xact_lock_shared", t, keys)
+		c.lockRows("pg_advisory_xact_lock_shared", t, keys)
 	case store.Sole:
-		c.lockStripes("pg_advisory_xact_lock", t, keys)
+		c.lockRows("pg_advisory_xact_lock", t, keys)
 	}
 	c.read(each, c.engine.statement(verb, t), arrays(t.Columns[:t.Keys], keys)...)
 	c.awaited = true
@@ -108,13 +113,26 @@ func (c *conn) Wait() {
 	}
 }
 
-func (c *conn) lockStripes(function string, t *store.Table, keys []store.Value) {
+func (c *conn) lockRows(function string, t *store.Table, keys []store.Value) {
 	var taken []int32
 	for key := range slices.Chunk(keys, t.Keys) {
-		taken = append(taken, int32(key[t.Keys-1].Int%stripes))
+		taken = append(taken, int32(key[t.Keys-1].Int%rowStripes))
 	}
-	slices.Sort(taken)
-	c.queue("SELECT count("+function+"($1, stripe)) FROM unnest($2::int[]) AS stripe", shareLock, slices.Compact(taken))
+	c.lockStripes(function, shareLock, taken)
+}
+
+func (c *conn) LockNames(tags []core.Key) {
+	var taken []int32
+	for _, tag := range tags {
+		taken = append(taken, int32(tag%nameStripes))
+	}
+	c.lockStripes("pg_advisory_xact_lock", nameLock, taken)
+}
+
+func (c *conn) lockStripes(function string, class int, stripes []int32) {
+	if slices.Sort(stripes); len(stripes) > 0 {
+		c.queue("SELECT count("+function+"($1, stripe)) FROM unnest($2::int[]) AS stripe", class, slices.Compact(stripes))
+	}
 }
 
 func (c *conn) Insert(t *store.Table, rows []store.Value) {

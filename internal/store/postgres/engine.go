@@ -31,6 +31,7 @@ const (
 	// Classes of advisory lock.
 	migrationLock = 0x62696465
 	shareLock     = migrationLock + 1
+	nameLock      = migrationLock + 2
 )
 
 //go:embed migrations

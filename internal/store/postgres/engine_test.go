@@ -67,12 +67,14 @@ func TestAWriteUnderWayHoldsBackWhatIsSettled(t *testing.T) {
 	ctx, end := context.WithTimeout(t.Context(), time.Hour)
 	defer end()
 	issued := make(chan core.Key)
-	go engine.Write(ctx, func(c store.Conn) error {
-		c.Query("SELECT 1", func(int, []store.Value) {}, nil)
-		issued <- s.NewKey()
-		c.Exec("SELECT pg_sleep(3600)")
-		return nil
-	})
+	go func() {
+		_ = engine.Write(ctx, func(c store.Conn) error { // It ends by being cancelled.
+			c.Query("SELECT 1", func(int, []store.Value) {}, nil)
+			issued <- s.NewKey()
+			c.Exec("SELECT pg_sleep(3600)")
+			return nil
+		})
+	}()
 	key := <-issued
 	proctest.Eventually(t, "the margin to pass", func() bool { return s.Clock.Millis() > key.Time()+core.Second })
 	if got := settled(); got >= key {

@@ -163,4 +163,5 @@ func (c *conn) Peers() []core.Key                   { return nil }
 func (c *conn) Running() bool                       { return false }
 func (c *conn) Acquire(lanes []core.Key) []core.Key { return lanes }
 func (c *conn) Release([]core.Key)                  {}
+func (c *conn) LockNames([]core.Key)                {}
 func (c *conn) Announce([]store.Wake)               {}

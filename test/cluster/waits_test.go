@@ -1,0 +1,86 @@
+//go:build linux
+
+package cluster
+
+import (
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/bide-dev/bide/internal/pgtest"
+	"github.com/bide-dev/bide/internal/proctest"
+	"github.com/bide-dev/bide/model"
+	"github.com/bide-dev/bide/test/rig"
+)
+
+// lockSchedules holds the schedules that exist now, as a slow transaction would.
+func lockSchedules(t *testing.T, database string) (release func()) {
+	conn, err := pgx.Connect(t.Context(), database)
+	if err == nil {
+		_, err = conn.Exec(t.Context(), "BEGIN; SELECT FROM schedules FOR UPDATE")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	release = sync.OnceFunc(func() { conn.Close(t.Context()) })
+	t.Cleanup(release)
+	return release
+}
+
+func waitingForLocks(t *testing.T, database string) int64 {
+	return pgtest.Exec(t, database, "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+}
+
+func TestAPutThatWaitsWhileItsTwinRunsSendsNothingAgain(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	site := rig.Start(t, database, 2)
+	sink := site.NewSink(model.EndpointInput{})
+	twin := model.ScheduleInput{Name: "twin", Trigger: model.Trigger{At: time.Now().Format(time.RFC3339)}, Endpoint: sink.ID}
+	finished := twin
+	finished.Name = "finished"
+	site.Finished(site.Create(finished).Occurrence.ID)
+
+	release := lockSchedules(t, database)
+	var puts sync.WaitGroup
+	var created atomic.Int32
+	count := func(status int) {
+		if status == http.StatusCreated {
+			created.Add(1)
+		}
+	}
+	puts.Go(func() {
+		batch := map[string]any{"upsert": true, "items": []any{twin, finished}}
+		count(rig.Must[model.BatchResults](site.Nodes[0].Client, "POST /v1/schedules/batch", batch).Results[0].Status)
+	})
+	proctest.Eventually(t, "the batch to wait", func() bool { return waitingForLocks(t, database) > 0 })
+	puts.Go(func() { count(site.Nodes[1].Insist("PUT /v1/schedules/by-name/twin", twin).Status) })
+	proctest.Eventually(t, "the twin to wait too, or to have run", func() bool {
+		return waitingForLocks(t, database) > 1 || len(rig.List[model.Schedule](site.Client, "/v1/schedules?name=twin&status=completed")) > 0
+	})
+	release()
+	if puts.Wait(); created.Load() != 1 {
+		t.Errorf("the two puts made %d schedules", created.Load())
+	}
+}
+
+func TestAClaimThatWaitsPastTheExpirySendsNothing(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	site := rig.Start(t, database, 1)
+	sink := site.NewSink(model.EndpointInput{})
+	rig.Must[any](site.Client, "POST /v1/endpoints/"+sink.ID+"/pause", nil)
+	o := site.Create(model.ScheduleInput{Trigger: model.Trigger{DelaySeconds: new(0)}, Endpoint: sink.ID, ExpiresAfterSeconds: new(2)}).Occurrence
+
+	release := lockSchedules(t, database)
+	rig.Must[any](site.Client, "POST /v1/endpoints/"+sink.ID+"/resume", nil)
+	time.Sleep(time.Until(o.PlannedFor.Add(2100 * time.Millisecond)))
+	release()
+	if state := site.Finished(o.ID).State; state != model.SkippedStale || len(sink.Arrivals()) != 0 {
+		t.Errorf("it ended %s, after %d requests", state, len(sink.Arrivals()))
+	}
+}
