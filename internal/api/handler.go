@@ -30,14 +30,20 @@ type handler struct {
 func newHandler(config Config) *handler {
 	h := &handler{service: config.Service, ready: config.Ready, metrics: fasthttpadaptor.NewFastHTTPHandler(config.Service.Metrics.Handler())}
 	if config.Pages != nil {
-		h.pages = fasthttpadaptor.NewFastHTTPHandler(h.recovering(config.Pages))
+		h.pages = fasthttpadaptor.NewFastHTTPHandler(h.adapt(config.Pages))
 	}
 	return h
 }
 
-// recovering keeps a fault in a page from stopping the process, and with it the callbacks: fasthttp lets a panic through.
-func (h *handler) recovering(pages http.Handler) http.Handler {
+// adapt gives pages what net/http would: headers whose memory is not used again, and
+// a panic that does not stop the process, and with it the callbacks.
+func (h *handler) adapt(pages http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, values := range r.Header {
+			for i, value := range values {
+				values[i] = strings.Clone(value)
+			}
+		}
 		defer func() {
 			if fault := recover(); fault != nil {
 				problem := h.service.Refusal(fmt.Errorf("panic in a page: %v\n%s", fault, debug.Stack()), r.Header.Get(RequestIDHeader))
@@ -68,14 +74,22 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	case plain != nil:
 		err = plain()
 	case h.pages != nil:
-		ctx.Request.Header.Set(RequestIDHeader, id)
-		h.pages(ctx)
+		err = h.servePage(ctx, id)
 	default:
 		err = noRoute()
 	}
 	if err != nil {
 		write(ctx, refusal(h.service.Refusal(err, id)))
 	}
+}
+
+func (h *handler) servePage(ctx *fasthttp.RequestCtx, id string) error {
+	if _, err := url.ParseRequestURI(string(ctx.RequestURI())); err != nil {
+		return core.Refuse(model.InvalidRequest, "The URL must be percent-encoded; write %% as %%25.")
+	}
+	ctx.Request.Header.Set(RequestIDHeader, id)
+	h.pages(ctx)
+	return nil
 }
 
 // RequestIDHeader is on every response, and on the request that a page handler gets.

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -25,6 +24,8 @@ type Endpoint struct {
 	Version              int
 	CreatedAt, UpdatedAt Millis
 	Health
+	// Streak counts failures in a row, up to LongStreak, where acknowledgements tell of them. Those come to any node.
+	Streak int
 	Settings
 	// Sealed is its Secrets, encrypted.
 	Sealed []byte
@@ -117,22 +118,9 @@ func (e *Endpoint) SetStatus(status Status, now Millis) {
 	e.Amend(now)
 }
 
-// Reconfigure replaces the settings. Secret headers follow the URL to another
-// origin only if they were sent again: else a key that may edit could read them.
-func (e *Endpoint) Reconfigure(settings Settings, secretsSent bool, now Millis) error {
-	if len(settings.SecretHeaderNames) > 0 && !secretsSent && origin(settings.URL) != origin(e.URL) {
-		return Invalid("body.secretHeaders", "must be sent again, or set to null, when url moves to another origin")
-	}
+// Reconfigure replaces the settings.
+func (e *Endpoint) Reconfigure(settings Settings, now Millis) {
 	settings.Pauses = e.Pauses
 	e.Settings = settings
 	e.Amend(now)
-	return nil
-}
-
-func origin(rawURL string) string {
-	u, err := url.Parse(rawURL)
-	if err != nil {
-		return rawURL
-	}
-	return u.Scheme + "://" + strings.ToLower(u.Host)
 }

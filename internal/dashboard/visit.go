@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -52,8 +51,7 @@ func (d *Dashboard) visit(w http.ResponseWriter, r *http.Request) *visit {
 // ctx lets an operation run to its end even if the browser or the server is going away.
 func (*visit) ctx() context.Context { return context.Background() }
 
-// requestID is a copy, since the server reuses the memory of a request's headers.
-func (v *visit) requestID() string { return strings.Clone(v.r.Header.Get("Request-Id")) }
+func (v *visit) requestID() string { return v.r.Header.Get("Request-Id") }
 
 func (v *visit) refusal(err error) *model.Problem { return v.service.Refusal(err, v.requestID()) }
 

@@ -29,6 +29,17 @@ func (c *conn) limit(deadline time.Time) {
 	_ = c.socket.SetDeadline(deadline)
 }
 
+// drained reports whether TLS has nothing left of what it took from the socket.
+func (c *conn) drained() bool {
+	if c.stream == c.socket {
+		return true
+	}
+	c.limit(time.Unix(1, 0))
+	_, err := c.stream.Read(make([]byte, 1))
+	c.limit(time.Time{})
+	return isTimeout(err)
+}
+
 func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.stream.Read(p)
 	if n > 0 {

@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -66,6 +68,41 @@ func TestTLSKeepsConnectionsAndResumesSessions(t *testing.T) {
 	wantStatus(t, target.Send(c), 200)
 	c.FreshConnection = true
 	wantStatus(t, target.Send(c), 202)
+}
+
+// corked sends what has been written only when the next read begins, so that records arrive together.
+type corked struct {
+	net.Conn
+	pending bytes.Buffer
+}
+
+func (c *corked) Write(p []byte) (int, error) { return c.pending.Write(p) }
+
+func (c *corked) Read(p []byte) (int, error) {
+	if _, err := c.pending.WriteTo(c.Conn); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(p)
+}
+
+func TestAnExtraTLSRecordIsNotTheNextAnswer(t *testing.T) {
+	config := &tls.Config{Certificates: []tls.Certificate{*issue(t, trustedCA(t), time.Hour)}}
+	address := listen(t, func(socket net.Conn) {
+		c := tls.Server(&corked{Conn: socket}, config)
+		for requests := bufio.NewReader(c); ; {
+			request, err := http.ReadRequest(requests)
+			if err != nil {
+				return
+			}
+			_, _ = io.Copy(io.Discard, request.Body)
+			say(c, sized(500, "", ""))
+			say(c, sized(200, "", ""))
+		}
+	})
+	target := targetAt(t, "https://"+strings.TrimPrefix(address, "http://"))
+	for range 2 {
+		wantStatus(t, target.Send(callback()), 500)
+	}
 }
 
 func TestTLSFailuresSendNothing(t *testing.T) {

@@ -2,11 +2,11 @@ package delivery
 
 import (
 	"bytes"
-	"encoding/json"
-	"html"
-	"net/url"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 const (
@@ -27,17 +27,21 @@ func redact(body []byte, whole bool, secrets []string) []byte {
 		return nil
 	}
 	hidden := make([]bool, len(body))
-	for _, secret := range spellings(secrets) {
-		for i := 0; len(secret) > 0; i++ {
-			next := bytes.IndexByte(body[i:], secret[0])
-			if i += next; next < 0 {
-				break
+	for _, secret := range secretParts(secrets) {
+		var spelt [][]string
+		for char := range strings.SplitSeq(secret, "") {
+			spelt = append(spelt, spellings(char))
+		}
+		for i, b := range body {
+			if b != secret[0] && (len(spelt[0]) == 1 || !strings.ContainsRune(`\&%+`, rune(b))) {
+				continue
 			}
-			rest := body[i:]
-			if bytes.HasPrefix(rest, secret) || !whole && len(rest) >= minCutSecret && bytes.HasPrefix(secret, rest) {
-				for j := range min(len(rest), len(secret)) {
-					hidden[i+j] = true
-				}
+			n, breaksOff := echo(body[i:], spelt)
+			if breaksOff && !whole && len(body)-i >= minCutSecret {
+				n = len(body) - i
+			}
+			for j := range n {
+				hidden[i+j] = true
 			}
 		}
 	}
@@ -52,28 +56,75 @@ func redact(body []byte, whole bool, secrets []string) []byte {
 	return shown[:min(len(shown), maxResponse)]
 }
 
-// spellings returns the ways in which a server is likely to echo the secrets:
-// whole or a part alone, and as sent or escaped for JSON, HTML or a URL.
-func spellings(secrets []string) [][]byte {
-	var forms []string
+// echo is the length of a secret at the start of a text, each character in any
+// of its spellings, or 0. breaksOff is set if the text ends in what may be one.
+func echo(text []byte, spelt [][]string) (n int, breaksOff bool) {
+	ends, next := append(make([]int, 0, 4), 0), make([]int, 0, 4)
+	for _, forms := range spelt {
+		for _, end := range ends {
+			for _, form := range forms {
+				rest := text[end:]
+				if bytes.HasPrefix(rest, []byte(form)) && !slices.Contains(next, end+len(form)) {
+					next = append(next, end+len(form))
+				}
+				breaksOff = breaksOff || (len(rest) < len(form) && form[:len(rest)] == string(rest))
+			}
+		}
+		if ends, next = next, ends[:0]; len(ends) == 0 {
+			return 0, breaksOff
+		}
+	}
+	return slices.Max(ends), breaksOff
+}
+
+// secretParts is what a server is likely to echo of the secrets: each whole, or a part alone.
+func secretParts(secrets []string) (all []string) {
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
 		parts := strings.FieldsFunc(secret, func(r rune) bool { return strings.ContainsRune(" \t,;=\"", r) })
 		parts = slices.DeleteFunc(parts, func(part string) bool { return len(part) < minSecretPart })
 		_, credentials, _ := strings.Cut(secret, " ")
-		for _, part := range append(parts, secret, credentials) {
-			quoted, _ := json.Marshal(part) // a string always encodes
-			inJSON := string(quoted[1 : len(quoted)-1])
-			forms = append(forms, part, inJSON, escapeSlashes(part), escapeSlashes(inJSON), html.EscapeString(part), url.QueryEscape(part))
-		}
+		all = append(append(all, parts...), secret, credentials)
 	}
-	slices.Sort(forms)
-	var distinct [][]byte
-	for _, form := range slices.Compact(forms) {
-		distinct = append(distinct, []byte(form))
-	}
-	return distinct
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(part string) bool { return part == "" })
 }
 
-// escapeSlashes does what PHP's JSON encoder does by default.
-func escapeSlashes(s string) string { return strings.ReplaceAll(s, "/", `\/`) }
+// spellings lists how a character is written as sent, and in JSON, HTML or a URL. Encoders differ in which they escape.
+func spellings(char string) []string {
+	if char[0] < utf8.RuneSelf {
+		return asciiSpellings[char[0]]
+	}
+	return spell(char)
+}
+
+var asciiSpellings = func() (table [utf8.RuneSelf][]string) {
+	for b := range table {
+		table[b] = spell(string(rune(b)))
+	}
+	return table
+}()
+
+var namedEscapes = map[string][]string{
+	`"`: {`\"`, "&quot;", "&#034;"}, `'`: {"&apos;", "&#039;"}, "&": {"&amp;"}, "<": {"&lt;"}, ">": {"&gt;"},
+	"/": {`\/`}, `\`: {`\\`}, "\t": {`\t`}, " ": {"+"},
+}
+
+func spell(char string) []string {
+	r, _ := utf8.DecodeRuneInString(char)
+	if '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
+		return []string{char}
+	}
+	forms := append([]string{char, fmt.Sprintf("&#%d;", r)}, namedEscapes[char]...)
+	for _, hex := range []string{"x", "X"} {
+		var inJSON, inURL string
+		for _, unit := range utf16.Encode([]rune{r}) {
+			inJSON += fmt.Sprintf(`\u%04`+hex, unit)
+		}
+		for _, b := range []byte(char) {
+			inURL += fmt.Sprintf("%%%02"+hex, b)
+		}
+		forms = append(forms, inJSON, inURL, fmt.Sprintf("&#x%"+hex+";", r))
+	}
+	return forms
+}

@@ -159,3 +159,16 @@ func TestMalformedTargets(t *testing.T) {
 		})
 	}
 }
+
+func TestSameOriginGoesByWhatIsDialled(t *testing.T) {
+	for url, want := range map[string]bool{
+		"HTTPS://API.Bide.test:443/50%off": true,
+		"https://api.bİde.test/a":          false,
+		"https://api.bide.test:8443/a":     false,
+		"http://api.bide.test:443/a":       false,
+	} {
+		if got := SameOrigin("https://api.bide.test/a", url); got != want {
+			t.Errorf("%s: got %t", url, got)
+		}
+	}
+}

@@ -72,7 +72,7 @@ func (x *exchange) readResponse(c *conn, deadline time.Time, secrets []string) (
 		reusable = reusable && whole
 	}
 	// Bytes left over would be taken for the next request's answer.
-	return result, reusable && r.Buffered() == 0 && x.reader.Buffered() == 0, nil
+	return result, reusable && r.Buffered() == 0 && x.reader.Buffered() == 0 && c.drained(), nil
 }
 
 // readHeader reads up to the body of the final answer, and returns the reader that holds it.

@@ -43,6 +43,13 @@ func defaultPort(secure bool) uint16 {
 	return 80
 }
 
+// SameOrigin reports whether two URLs lead to one server.
+func SameOrigin(a, b string) bool {
+	first, _, errA := parseURL(a)
+	second, _, errB := parseURL(b)
+	return errA == nil && errB == nil && first == second
+}
+
 // parseURL splits a URL into its origin and the path and query of a request line.
 // Its errors never repeat the URL, which may hold a token.
 func parseURL(rawURL string) (origin, string, error) {

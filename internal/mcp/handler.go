@@ -2,8 +2,10 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -49,18 +51,32 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx := context.Background()
 	key, err := h.service.Authenticate(ctx, api.Bearer(r.Header.Get("Authorization")))
 	if err == nil {
+		err = refuseBatch(r)
+	}
+	if err == nil {
 		h.transport.ServeHTTP(w, r.WithContext(context.WithValue(ctx, serverKey{}, h.serverFor(key))))
 		return
 	}
 	problem := h.service.Refusal(err, r.Header.Get(api.RequestIDHeader))
-	if problem.Status == http.StatusUnauthorized {
+	switch problem.Status {
+	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	} else {
+	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(problem.Status)
 	_ = json.NewEncoder(w).Encode(problem) // It fails only if the caller has gone.
+}
+
+// refuseBatch keeps the transport from running any number of calls at once and holding all their answers.
+func refuseBatch(r *http.Request) error {
+	body, err := io.ReadAll(r.Body)
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		return core.Invalid("body", "must be one JSON-RPC message, not a batch")
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return err
 }
 
 const problemType = "application/problem+json"

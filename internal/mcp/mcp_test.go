@@ -192,3 +192,10 @@ func TestAPlainPostThroughAReverseProxy(t *testing.T) {
 		t.Errorf("received %s", got)
 	}
 }
+
+func TestABatchIsRefused(t *testing.T) {
+	answer := servertest.Start(t).Call("POST /mcp", ` [{"jsonrpc":"2.0","id":1,"method":"tools/list"}]`, "Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+	if !strings.Contains(answer.Problem().Detail, "batch") {
+		t.Errorf("got %d %.200s", answer.Status, answer.Body)
+	}
+}

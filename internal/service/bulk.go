@@ -1,6 +1,12 @@
 package service
 
 import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
 	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
@@ -18,6 +24,7 @@ func bulk[Row any](s *Service, r *request, c *core.Checker, cursor string, dryRu
 	find func(*store.Tx, store.Page) store.Found[Row], change func(*store.Tx, []*Row) (changed int, again []*Row),
 ) (*model.BulkResult, error) {
 	below := parseCursor(c, "body.cursor", cursor)
+	c.Note(refuseEmptyFilters(r.Body))
 	if c.Err != nil {
 		return nil, c.Err
 	}
@@ -42,6 +49,20 @@ func bulk[Row any](s *Service, r *request, c *core.Checker, cursor string, dryRu
 		}
 	}
 	return out, nil
+}
+
+// refuseEmptyFilters keeps a variable that was never set from widening an action.
+func refuseEmptyFilters(body []byte) error {
+	var in struct {
+		Filter map[string]any `json:"filter"`
+	}
+	err := json.Unmarshal(trimBody(body), &in, halfPairs)
+	for name, value := range in.Filter {
+		if text := strings.TrimSpace(fmt.Sprint(value)); text == "" || reflect.DeepEqual(value, []any{}) {
+			return core.Invalid("body.filter."+name, "is empty, and so would match everything; give it a value, or leave it out")
+		}
+	}
+	return err
 }
 
 func errNoFilter() error {
@@ -74,13 +95,13 @@ func (s *Service) bulkSchedules(r *request, in *model.ScheduleBulk) (*model.Bulk
 	})
 }
 
-// eraseSome stops at the first schedule whose history takes more than a step.
+// eraseSome stops at the first schedule whose history takes more than a step, or than the transaction has left.
 func eraseSome(tx *store.Tx, list []*core.Schedule) (erased int, again []*core.Schedule) {
 	for i, schedule := range list {
 		if schedule.CheckErasable() != nil {
 			continue
 		}
-		if !tx.Erase(schedule) {
+		if tx.Spent() || !tx.Erase(schedule) {
 			return erased, list[i:]
 		}
 		erased++

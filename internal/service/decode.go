@@ -19,9 +19,11 @@ import (
 var (
 	// JavaScript writes half of a surrogate pair when a string is cut there, and data may hold that.
 	halfPairs = jsontext.AllowInvalidUTF8(true)
-	strict    = json.JoinOptions(json.RejectUnknownMembers(true), halfPairs)
+	texts     = json.UnmarshalFromFunc(unmarshalTexts)
+	strict    = json.JoinOptions(json.RejectUnknownMembers(true), halfPairs, json.WithUnmarshalers(texts))
 	// forgiving also reads 30.0 as a whole number, and one string as a list of one.
 	forgiving = json.JoinOptions(strict, json.WithUnmarshalers(json.JoinUnmarshalers(
+		texts,
 		json.UnmarshalFromFunc(func(d *jsontext.Decoder, n *int) error {
 			if d.PeekKind() != '0' {
 				return errors.ErrUnsupported
@@ -43,6 +45,22 @@ var (
 		}),
 	)))
 )
+
+// unmarshalTexts refuses null as a label's or a header's value, which would otherwise become empty text.
+func unmarshalTexts(d *jsontext.Decoder, into *map[string]string) error {
+	var values map[string]*string
+	if err := json.UnmarshalDecode(d, &values); err != nil || values == nil {
+		return err
+	}
+	*into = make(map[string]string, len(values))
+	for name, value := range values {
+		if value == nil {
+			return &json.SemanticError{JSONPointer: d.StackPointer().AppendToken(name), GoType: reflect.TypeFor[string]()}
+		}
+		(*into)[name] = *value
+	}
+	return nil
+}
 
 // Encode appends a reply's body as JSON, with data exactly as it was written.
 func Encode(to *bytes.Buffer, body any) error { return json.MarshalWrite(to, body, stable) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bide-dev/bide/internal/core"
+	"github.com/bide-dev/bide/internal/delivery"
 	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/signature"
@@ -45,9 +46,11 @@ func (s *Service) updateEndpoint(r *request, patch *core.Patch[model.EndpointInp
 		if err != nil {
 			return err
 		}
-		if err := e.Reconfigure(settings, patch.Named["secretHeaders"], tx.Now); err != nil {
-			return err
+		// Else a key that may edit could have them sent to itself.
+		if len(in.SecretHeaders) > 0 && !patch.Named["secretHeaders"] && !delivery.SameOrigin(settings.URL, e.URL) {
+			return core.Invalid("body.secretHeaders", "must be sent again, or set to null, when url moves to another origin")
 		}
+		e.Reconfigure(settings, tx.Now)
 		secrets.Headers = in.SecretHeaders
 		return checkEndpointName(tx, e)
 	})

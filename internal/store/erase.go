@@ -17,6 +17,9 @@ func (tx *Tx) Erase(s *core.Schedule) (done bool) {
 	return s.Dropped
 }
 
+// Spent reports whether the transaction has erased so much that other writes should get their turn.
+func (tx *Tx) Spent() bool { return tx.erased >= 20*Step }
+
 // Purge removes a step of an environment's occurrences that finished before an
 // instant, and the schedules that this leaves with none. It says whether there may be more.
 func (tx *Tx) Purge(env core.Key, before core.Millis) (more bool) {
@@ -47,7 +50,8 @@ func (tx *Tx) ExpireReceipts() (more bool) { return tx.conn.ExpireReceipts(tx.No
 // It reports whether all are gone: one with more attempts than a step takes stays for the next.
 func (tx *Tx) removeRuns(runs []core.RunRef) (all bool) {
 	tx.LoadOccurrences(runs)
-	left := tx.removeAttempts(runs)
+	left, work := tx.removeAttempts(runs)
+	tx.erased += len(runs) + work
 	var keys []Value
 	owners := map[*core.Schedule]bool{}
 	for _, run := range runs {
@@ -85,16 +89,16 @@ func (tx *Tx) removeRuns(runs []core.RunRef) (all bool) {
 }
 
 // removeAttempts goes back through the attempts of loaded occurrences, for a
-// bounded way. It returns the latest attempt of each that has any left.
-func (tx *Tx) removeAttempts(runs []core.RunRef) map[core.RunRef]core.Key {
-	left := map[core.RunRef]core.Key{}
+// bounded way. It returns the latest attempt of each that has any left, and its work in rows.
+func (tx *Tx) removeAttempts(runs []core.RunRef) (left map[core.RunRef]core.Key, work int) {
+	left = map[core.RunRef]core.Key{}
 	for _, run := range runs {
 		if o := tx.occurrences[run]; o != nil && o.Recorded != 0 {
 			left[run] = o.Recorded
 		}
 	}
 	// Each pass is a round trip, which costs about as much as twenty rows.
-	for work := 0; len(left) > 0 && work < 4*Step; {
+	for len(left) > 0 && work < 4*Step {
 		var keys []Value
 		for _, run := range runs {
 			if latest := left[run]; latest != 0 {
@@ -110,7 +114,7 @@ func (tx *Tx) removeAttempts(runs []core.RunRef) map[core.RunRef]core.Key {
 		})
 		attempts.remove(tx.conn, keys)
 	}
-	return left
+	return left, work
 }
 
 // dropRetiredData removes the data that a schedule gave up before an instant. No later occurrence can carry it.

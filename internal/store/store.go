@@ -90,6 +90,8 @@ type Tx struct {
 	whole map[*core.Schedule]bool
 	// tagged holds the tags that the store has for each loaded schedule that has any.
 	tagged map[*core.Schedule]tagSource
+	// erased is the work of removing history, in rows.
+	erased int
 
 	wakes  []Wake
 	wakeOf map[core.Ref]int

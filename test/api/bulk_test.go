@@ -1,15 +1,18 @@
 package api_test
 
 import (
+	"errors"
 	"net/http"
 	"testing"
 	"time"
 
+	"github.com/bide-dev/bide/internal/core"
+	"github.com/bide-dev/bide/internal/store"
 	"github.com/bide-dev/bide/model"
 )
 
 func TestBatchAndBulk(t *testing.T) {
-	scenarios(t, itemsFailAlone, upsertAppliesInOrder, bulkActsOnMatchesOnly, bulkRedeliveryCanBeRepeated)
+	scenarios(t, itemsFailAlone, upsertAppliesInOrder, bulkActsOnMatchesOnly, bulkDeleteGoesInSteps, bulkRedeliveryCanBeRepeated)
 }
 
 func statuses(results []model.BatchResult) []int {
@@ -48,6 +51,25 @@ func bulkActsOnMatchesOnly(u *user) {
 	equal(u, "what is left", u.occurrences(""), []model.Occurrence{bystander.Occurrence})
 	equal(u, "a bulk cancel of occurrences", u.bulk("occurrences", `"action":"cancel","filter":{"state":"planned"}`), model.BulkResult{Matched: 1, Changed: 1})
 	u.history(bystander, "cancelled cancelled")
+}
+
+func bulkDeleteGoesInSteps(u *user) {
+	u.createMany(500, now)
+	u.settle()
+	var erased int
+	var c core.Checker
+	_ = u.operator.Store.Write(u.Context(), func(tx *store.Tx) error {
+		erased = 0
+		for _, s := range tx.ListSchedules(c.ID("", core.EnvironmentID, u.env), &core.ScheduleFilter{}, store.Page{Below: store.Top, Limit: 500}).Items {
+			if !tx.Spent() && tx.Erase(s) {
+				erased++
+			}
+		}
+		return errors.New("roll back")
+	})
+	equal(u, "whether a transaction takes only a part", erased > 0 && erased < 500, true)
+	equal(u, "the result", u.bulk("schedules", `"action":"delete","filter":{"status":"completed"}`), model.BulkResult{Matched: 500, Changed: 500})
+	equal(u, "what is left", len(u.occurrences("")), 0)
 }
 
 func bulkRedeliveryCanBeRepeated(u *user) {

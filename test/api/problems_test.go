@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	neturl "net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -43,6 +44,8 @@ func TestRefusalsNameTheFieldAndEchoNoValue(t *testing.T) {
 		{create, u.body(now, `"maxRuns":1`), invalid, "body.maxRuns"},
 		{create, u.body(now, `"name":"hush\n"`), invalid, "body.name"},
 		{create, u.body(now, `"labels":{"a":["hush"]}`), invalid, "body.labels.a"},
+		{create, u.body(now, `"labels":{"b":"hush","a":null}`), invalid, "body.labels.a"},
+		{"PATCH /v1/endpoints/" + u.endpoint, `{"secretHeaders":{"Authorization":null}}`, invalid, "body.secretHeaders.Authorization"},
 		{create, u.body(now, `"retry":{"attempts":"hush"}`), invalid, "body.retry.attempts"},
 		{create, u.body(now, `"data":hush`), invalid, "body"},
 		{create, u.body(now, "\"data\":\"hush\xff\""), invalid, "body"},
@@ -60,6 +63,9 @@ func TestRefusalsNameTheFieldAndEchoNoValue(t *testing.T) {
 		{"POST /v1/schedules/batch", `{"items":"hush"}`, invalid, "body.items"},
 		{"POST /v1/schedules/batch", `{"items":[{}],"upsert":"hush"}`, invalid, "body.upsert"},
 		{"POST /v1/schedules/bulk", `{"action":"cancel","filter":{}}`, invalid, "body.filter"},
+		{"POST /v1/schedules/bulk", `{"action":"cancel","filter":{"status":"active","endpoint":""}}`, invalid, "body.filter.endpoint"},
+		{"POST /v1/schedules/bulk", `{"action":"cancel","filter":{"status":"active","label":[]}}`, invalid, "body.filter.label"},
+		{"POST /v1/occurrences/bulk", `{"action":"cancel","filter":{"state":"planned","plannedUntil":""}}`, invalid, "body.filter.plannedUntil"},
 		{"POST /v1/schedules/bulk?dryRun=hush", `{"action":"cancel","filter":{"status":"active"}}`, invalid, "query.dryRun"},
 		{"POST /v1/occurrences/bulk", object(`"action":"redeliver","filter":` + u.body()), invalid, "body.filter.state"},
 		{"GET /v1/schedules?cursor=hush", "", invalid, "query.cursor"},
@@ -81,6 +87,13 @@ func TestRefusalsNameTheFieldAndEchoNoValue(t *testing.T) {
 			t.Errorf("%s: %v %s", name, r.Header, r.Body)
 		}
 	}
+	stray := &http.Request{URL: &neturl.URL{Scheme: "http", Host: strings.TrimPrefix(u.api.URL, "http://"), Opaque: "/100%"}}
+	answer, err := http.DefaultClient.Do(stray)
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer.Body.Close()
+	equal(t, "a stray % in a page's path", answer.StatusCode, http.StatusBadRequest)
 	equal(t, "what the refusals wrote", len(u.occurrences("")), 0)
 }
 

@@ -105,6 +105,11 @@ func TestSpansReachACollector(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
 	u := newUser(t, servertest.Start(t))
 	requestID := u.api.Call("POST /v1/schedules", u.body(now, `"data":"hush"`), "Traceparent", traceParent).Header.Get("Request-Id")
+	useTool := func() string {
+		return u.api.Call("POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"schedules_list"}}`,
+			"Content-Type", "application/json", "Accept", "application/json, text/event-stream").Header.Get("Request-Id")
+	}
+	firstTool, secondTool := useTool(), useTool()
 	u.settle()
 	u.operator.Stop()
 	var exported string
@@ -112,7 +117,9 @@ func TestSpansReachACollector(t *testing.T) {
 		exported += <-exports
 	}
 	call := u.sink.Calls()[0]
-	for text, want := range map[string]bool{"/v1/traces": true, "schedules.create": true, requestID: true, call.DeliveryID: true, "hush": false, u.api.Token: false} {
+	for text, want := range map[string]bool{
+		"/v1/traces": true, "schedules.create": true, requestID: true, firstTool: true, secondTool: true, call.DeliveryID: true, "hush": false, u.api.Token: false,
+	} {
 		equal(t, "whether the export has "+text, strings.Contains(exported, text), want)
 	}
 	header := call.Header.Get("Traceparent")
