@@ -41,7 +41,7 @@ func runCopy(ctx context.Context, cmd *cli.Command) error {
 	}
 	var bar terminal.Bar
 	var shown int64
-	counts, err := server.Copy(ctx, from, to, func(done, total int64) {
+	copied, err := server.Copy(ctx, from, to, func(done, total int64) {
 		if shown == 0 {
 			bar = terminal.NewBar(cmd.Root().ErrWriter, "Copying rows", int(total))
 		}
@@ -54,13 +54,13 @@ func runCopy(ctx context.Context, cmd *cli.Command) error {
 	out := cmd.Root().Writer
 	fmt.Fprintf(out, "Copied %s to %s. Both have these rows:\n\n", placeName(from), placeName(to))
 	var rows [][]string
-	for _, count := range counts {
+	for _, count := range copied.Counts {
 		rows = append(rows, []string{"", count.Table, strconv.FormatInt(count.Rows, 10)})
 	}
 	if err := terminal.Table(out, rows); err != nil {
 		return err
 	}
-	adviseOnMasterKey(out, from, to)
+	adviseOnMasterKey(out, from, to, copied.HasKey)
 	_, err = fmt.Fprintln(out, "Start only the copy from now on: two would each send every callback.")
 	return err
 }
@@ -79,10 +79,10 @@ func placeName(l server.Location) string {
 	return l.Data
 }
 
-func adviseOnMasterKey(out io.Writer, from, to server.Location) {
+func adviseOnMasterKey(out io.Writer, from, to server.Location, hasKey bool) {
 	path := filepath.Join(from.Data, server.MasterKeyFile)
-	switch _, err := os.Stat(path); {
-	case from.Database != "" || err != nil:
+	switch {
+	case !hasKey:
 		fmt.Fprintln(out, "\nThe copy needs the same BIDE_MASTER_KEY as its source.")
 	case to.Database != "":
 		fmt.Fprintf(out, "\nOn PostgreSQL, every node needs the master key in a variable:\n\n  export BIDE_MASTER_KEY=$(cat %s)\n\n", shellWord(path))

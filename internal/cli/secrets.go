@@ -26,7 +26,11 @@ func secretFile(setting, path string) (string, error) {
 		return "", invalidf("%s must name a file that holds the secret: %w", setting, errors.Unwrap(err))
 	}
 	text, _, err = transform.Bytes(toUTF8(), text)
-	return strings.TrimSpace(string(text)), err
+	secret := strings.TrimSpace(string(text))
+	if err == nil && secret == "" {
+		err = invalidf("%s names a file that is empty", setting)
+	}
+	return secret, err
 }
 
 // signingSecrets returns those in the variable and, if it is named, in file. Commas or white space separate several.

@@ -30,6 +30,10 @@ func TestSecretFiles(t *testing.T) {
 			}
 		})
 	}
+	t.Setenv("BIDE_MASTER_KEY_FILE", os.DevNull)
+	if _, err := secretVariable("BIDE_MASTER_KEY"); err == nil || !strings.Contains(err.Error(), "empty") {
+		t.Errorf("an empty file gave %v", err)
+	}
 	t.Setenv("BIDE_API_KEY_FILE", "bide_hidden")
 	if _, err := secretVariable("BIDE_API_KEY"); err == nil || strings.Contains(err.Error(), "hidden") {
 		t.Errorf("a secret in place of a file gave %v", err)

@@ -68,6 +68,7 @@ func roomForGarbage(config server.Config) []byte {
 
 // runServer runs a server until ctx ends, and calls started once it listens.
 func runServer(ctx context.Context, config server.Config, started func(*server.Server) error) error {
+	slog.SetDefault(config.Log) // For libraries, and for the store as it gives up.
 	s, err := server.Start(ctx, config)
 	if errors.Is(err, context.Canceled) {
 		return nil // It was told to stop before it had started.

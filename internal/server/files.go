@@ -6,13 +6,19 @@ import (
 	"path/filepath"
 )
 
+const temporaryPrefix = ".bide-"
+
 // createPrivate has fill write a file, which only its owner can read, and then
 // gives it its name: a crash leaves the whole file or none.
 func createPrivate(path string, fill func(*os.File) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".bide-*")
+	file, err := os.CreateTemp(filepath.Dir(path), temporaryPrefix)
 	if err != nil {
 		return err
 	}
+	return fillAndRename(file, path, fill)
+}
+
+func fillAndRename(file *os.File, path string, fill func(*os.File) error) error {
 	defer os.Remove(file.Name())
 	if err := errors.Join(fill(file), file.Sync(), file.Close()); err != nil {
 		return err

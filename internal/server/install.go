@@ -26,7 +26,12 @@ const (
 // install checks the master key against the store and, on the first start, makes the default environment and its admin key.
 func install(ctx context.Context, c *Config, st *store.Store) (*vault.Vault, error) {
 	var installed bool
-	if err := st.Read(ctx, func(tx *store.Tx) error { installed = tx.OldestEnvironment() != nil; return nil }); err != nil {
+	if err := st.Read(ctx, func(tx *store.Tx) error {
+		if installed = tx.OldestEnvironment() != nil; installed && tx.Setting(store.MasterKeyCheck) == nil {
+			return errors.New("this store is a copy that did not finish; empty it, and run `bide copy` again")
+		}
+		return nil
+	}); err != nil {
 		return nil, err
 	}
 	token := cmp.Or(strings.TrimSpace(c.BootstrapKey), service.NewToken())
@@ -37,18 +42,16 @@ func install(ctx context.Context, c *Config, st *store.Store) (*vault.Vault, err
 	if err != nil {
 		return nil, err
 	}
-	check := v.Sum("master key", nil)
+	check := keyCheck(v)
 	var first bool
 	err = st.Write(ctx, func(tx *store.Tx) error {
 		stored := tx.Setting(store.MasterKeyCheck)
 		switch first = stored == nil; {
-		case first && installed:
-			return errors.New("this store is a copy that did not finish; empty it, and run `bide copy` again")
 		case first:
-			tx.AddSetting(store.MasterKeyCheck, check[:])
+			tx.AddSetting(store.MasterKeyCheck, check)
 			env := service.AddEnvironment(tx, &model.EnvironmentInput{Organization: "default", Project: "default", Name: "default"})
 			service.AddKey(tx, operatorKey(env, "bootstrap"), token)
-		case !bytes.Equal(stored, check[:]):
+		case !bytes.Equal(stored, check):
 			return errors.New("this is not the master key that the store was made with; set BIDE_MASTER_KEY to that one, or put its master.key back")
 		}
 		return nil
@@ -62,6 +65,20 @@ func install(ctx context.Context, c *Config, st *store.Store) (*vault.Vault, err
 	}
 	c.Log.Info("first start: wrote an admin key", "path", path)
 	return v, nil
+}
+
+func keyCheck(v *vault.Vault) []byte {
+	sum := v.Sum("master key", nil)
+	return sum[:]
+}
+
+// generatedKey is the master key in a folder, or nothing if that is not the one of the store with this check.
+func generatedKey(dir string, check []byte) (string, error) {
+	key, err := readSecret(filepath.Join(dir, MasterKeyFile))
+	if v, invalid := vault.New(key); invalid == nil && bytes.Equal(keyCheck(v), check) {
+		return strings.TrimSpace(key), nil
+	}
+	return "", err
 }
 
 func openVault(c *Config, installed bool) (*vault.Vault, error) {

@@ -19,9 +19,12 @@ type Location struct{ Data, Database string }
 func (l Location) Open(ctx context.Context) (*store.Store, error) {
 	var engine store.Engine
 	var err error
-	if l.Database != "" {
+	switch {
+	case l.Database != "":
 		engine, err = postgres.Open(ctx, l.Database)
-	} else {
+	case halfRestored(l.Data):
+		err = fmt.Errorf("a restore into %s has not finished; wait for it, or run `bide restore` again", l.Data)
+	default:
 		engine, err = sqlite.Open(ctx, l.Data)
 	}
 	if err != nil {

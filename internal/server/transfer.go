@@ -13,18 +13,22 @@ import (
 	"github.com/bide-dev/bide/internal/store/sqlite"
 )
 
+// restoringFile is the store until a restore has finished.
+const restoringFile = sqlite.File + ".restoring"
+
 // Backup writes one file from an embedded store, which may be in use. It reports whether the master key is in it.
 func Backup(ctx context.Context, dir, path string) (hasKey bool, err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return false, fmt.Errorf("%s exists; remove it, or choose another name", path)
 	}
-	key, err := readSecret(filepath.Join(dir, MasterKeyFile))
-	if err != nil {
-		return false, err
-	}
-	return key != "", createPrivate(path, func(file *os.File) error {
-		return sqlite.Snapshot(ctx, dir, file.Name(), strings.TrimSpace(key))
+	err = createPrivate(path, func(file *os.File) error {
+		return sqlite.Snapshot(ctx, dir, file.Name(), func(check []byte) (string, error) {
+			key, err := generatedKey(dir, check)
+			hasKey = key != ""
+			return key, err
+		})
 	})
+	return hasKey, err
 }
 
 // Restore makes a data folder from a backup. It reports whether the master key was in it.
@@ -39,16 +43,14 @@ func Restore(ctx context.Context, dir, path string) (hasKey bool, err error) {
 		return false, err
 	}
 	defer lock.Close()
-	entries, err := os.ReadDir(dir)
+	if err := clearForRestore(dir); err != nil {
+		return false, err
+	}
+	file, err := os.OpenFile(filepath.Join(dir, restoringFile), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
 		return false, err
 	}
-	for _, entry := range entries {
-		if entry.Name() != sqlite.LockFile && entry.Name() != "lost+found" {
-			return false, fmt.Errorf("%s is not empty; restore into a new folder", dir)
-		}
-	}
-	err = createPrivate(filepath.Join(dir, sqlite.File), func(file *os.File) error {
+	err = fillAndRename(file, filepath.Join(dir, sqlite.File), func(file *os.File) error {
 		if _, err := io.Copy(file, backup); err != nil {
 			return err
 		}
@@ -61,8 +63,42 @@ func Restore(ctx context.Context, dir, path string) (hasKey bool, err error) {
 	return hasKey, err
 }
 
+func halfRestored(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, restoringFile))
+	return err == nil
+}
+
+// clearForRestore refuses a folder that holds more than an interrupted restore has left.
+func clearForRestore(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var leftovers []string
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name == sqlite.LockFile || name == "lost+found" || name == restoringFile:
+		case halfRestored(dir) && (name == MasterKeyFile || strings.HasPrefix(name, restoringFile) || strings.HasPrefix(name, temporaryPrefix)):
+			leftovers = append(leftovers, name)
+		default:
+			return fmt.Errorf("%s is not empty; restore into a new folder", dir)
+		}
+	}
+	for _, name := range leftovers {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	return err
+}
+
+// Copied is what Copy has done.
+type Copied struct {
+	Counts []store.Count
+	// HasKey is set if the source's folder holds its master key.
+	HasKey bool
+}
+
 // Copy moves a stopped installation into an empty store. A generated master key goes along to another folder.
-func Copy(ctx context.Context, from, to Location, progress func(done, total int64)) (counts []store.Count, err error) {
+func Copy(ctx context.Context, from, to Location, progress func(done, total int64)) (copied Copied, err error) {
 	defer func() {
 		// The lock's own advice, to choose another folder, is no answer here.
 		if errors.Is(err, sqlite.ErrInUse) {
@@ -71,20 +107,24 @@ func Copy(ctx context.Context, from, to Location, progress func(done, total int6
 	}()
 	source, err := from.openExisting(ctx)
 	if err != nil {
-		return nil, err
+		return copied, err
 	}
 	defer func() { err = errors.Join(err, source.Engine.Close()) }()
 	destination, err := to.Open(ctx)
 	if err != nil {
-		return nil, err
+		return copied, err
 	}
 	defer func() { err = errors.Join(err, destination.Engine.Close()) }()
-	if counts, err = store.Copy(ctx, source, destination, progress); err != nil || from.Database != "" || to.Database != "" {
-		return counts, err
+	if copied.Counts, err = store.Copy(ctx, source, destination, progress); err != nil || from.Database != "" {
+		return copied, err
 	}
-	key, err := readSecret(filepath.Join(from.Data, MasterKeyFile))
-	if err != nil || key == "" {
-		return counts, err
+	var key string
+	err = source.Read(ctx, func(tx *store.Tx) (err error) {
+		key, err = generatedKey(from.Data, tx.Setting(store.MasterKeyCheck))
+		return err
+	})
+	if copied.HasKey = key != ""; !copied.HasKey || to.Database != "" {
+		return copied, err
 	}
-	return counts, writeSecret(filepath.Join(to.Data, MasterKeyFile), strings.TrimSpace(key))
+	return copied, writeSecret(filepath.Join(to.Data, MasterKeyFile), key)
 }

@@ -46,6 +46,7 @@ type Service struct {
 	Config
 	creates   *batch.Queue[[]*creation]
 	writes    chan struct{}
+	reports   reporter
 	callers   callers
 	outageLog rate.Sometimes
 }
@@ -53,6 +54,7 @@ type Service struct {
 // New starts a service. Close stops it.
 func New(config Config) *Service {
 	s := &Service{Config: config, writes: make(chan struct{}, maxOtherWrites), outageLog: rate.Sometimes{Interval: 5 * time.Second}}
+	s.reports = newReporter(s.Store.Read)
 	s.creates = batch.New(batch.Config[[]*creation]{
 		Commit: s.commitCreations, Size: core.MaxBatchItems, Capacity: maxQueuedCreates, Weight: weigh,
 		Outage: func(err error) bool { return errors.Is(err, store.ErrUnavailable) },

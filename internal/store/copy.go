@@ -51,7 +51,7 @@ func Copy(ctx context.Context, from, to *Store, progress func(done, total int64)
 			total += counts[len(counts)-1].Rows
 		}
 		for i, t := range Tables {
-			if err := tx.copyTable(ctx, to, t, now, counts[i].Rows, func(rows int) { done += int64(rows); progress(done, total) }); err != nil {
+			if err := tx.copyTable(ctx, from, to, t, now, counts[i].Rows, func(rows int) { done += int64(rows); progress(done, total) }); err != nil {
 				return fmt.Errorf("copying %s: %w", t.Name, err)
 			}
 		}
@@ -67,7 +67,7 @@ func liveRows(t *Table, now core.Millis) string {
 	return "FROM " + t.Name
 }
 
-func (tx *Tx) copyTable(ctx context.Context, to *Store, t *Table, now core.Millis, want int64, progress func(rows int)) error {
+func (tx *Tx) copyTable(ctx context.Context, from, to *Store, t *Table, now core.Millis, want int64, progress func(rows int)) error {
 	const chunkRows, chunkBytes = 5000, 8 << 20
 	var chunk []Value
 	size := 0
@@ -79,7 +79,7 @@ func (tx *Tx) copyTable(ctx context.Context, to *Store, t *Table, now core.Milli
 		chunk, size = nil, 0
 	}
 	sql := "SELECT " + strings.Join(Names(t.Columns), ", ") + " " + liveRows(t, now)
-	if t == ReceiptRows {
+	if t == ReceiptRows && from.Engine.Concurrent() { // One writer's are in order already, and it would sort them in memory.
 		sql += " ORDER BY expires"
 	}
 	tx.query(func(row []Value) {

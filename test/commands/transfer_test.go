@@ -12,6 +12,7 @@ import (
 	"github.com/bide-dev/bide/internal/proctest"
 	"github.com/bide-dev/bide/internal/server"
 	"github.com/bide-dev/bide/internal/servertest"
+	"github.com/bide-dev/bide/internal/vault"
 	"github.com/bide-dev/bide/model"
 	"github.com/bide-dev/bide/signature"
 )
@@ -49,13 +50,27 @@ func (p program) backupAndRestore(t *testing.T) {
 	wantMatch(t, p.succeed(t, "backup", "--data", i.Data, file), "holds the master key")
 	wantMatch(t, p.fail(t, nil, "backup", "--data", i.Data, file), "exists")
 	wantMatch(t, p.fail(t, nil, "restore", "--data", i.Data, file), "is using")
+	leave(t, dir, "bide.db.restoring", "bide.db.restoring-journal", server.MasterKeyFile)
+	wantMatch(t, p.fail(t, nil, "serve", "--data", dir), "has not finished")
 	wantMatch(t, p.succeed(t, "restore", "--data", dir, file), "--no-dispatch")
 	wantMatch(t, p.fail(t, nil, "restore", "--data", dir, file), "not empty")
 	i.deliversFrom(t, dir)
 
 	keyless, file := servertest.Start(t), file+"2"
+	leave(t, keyless.Data, server.MasterKeyFile)
 	wantMatch(t, p.succeed(t, "backup", "--data", keyless.Data, file), "BIDE_MASTER_KEY")
 	wantMatch(t, p.succeed(t, "restore", "--data", t.TempDir(), file), "BIDE_MASTER_KEY")
+	keyless.Stop()
+	wantMatch(t, p.succeed(t, "copy", "--from", keyless.Data, "--to", t.TempDir()), "same BIDE_MASTER_KEY")
+}
+
+// leave writes files that hold a master key of no store.
+func leave(t *testing.T, dir string, names ...string) {
+	for _, name := range names {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(vault.NewKey()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func (p program) copyBetweenFolders(t *testing.T) {

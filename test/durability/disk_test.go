@@ -6,6 +6,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,6 +31,36 @@ func TestAcceptedWritesSurviveADatabaseThatIsSetToCommitLazily(t *testing.T) {
 	server.Restart(t)
 	if n := len(rig.List[model.Schedule](site.Client, "/v1/schedules")); n != 5 {
 		t.Errorf("%d of 5 schedules survived the crash", n)
+	}
+}
+
+func TestAFailedSyncOfTheDatabaseStopsTheProcessAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("strace"); err != nil {
+		t.Skip("needs strace")
+	}
+	node := rig.Start(t, "", 1).Nodes[0]
+	in := model.ScheduleInput{
+		Trigger: model.Trigger{DelaySeconds: new(3600)}, Endpoint: node.NewSink(model.EndpointInput{}).ID, Data: []byte(`"` + strings.Repeat("x", 200<<10) + `"`),
+	}
+	node.Quit()
+	node.Wrapper = []string{"strace", "-D", "-f", "--seccomp-bpf", "-o", os.DevNull, "-P", filepath.Join(node.Data, "bide.db"),
+		"-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:error=EIO"}
+	node.Start()
+	var accepted []string
+	proctest.Eventually(t, "the process to exit", func() bool {
+		if answer, err := node.Try(time.Minute, "POST /v1/schedules", in); err == nil && answer.Status == http.StatusCreated {
+			accepted = append(accepted, rig.Decode[model.ScheduleResult](t, answer).Occurrence.ID)
+		}
+		return node.Exited()
+	})
+	if len(accepted) == 0 || node.Wait() == 0 || !strings.Contains(node.Output(), "failed to sync") {
+		t.Errorf("after %d creates it said %q", len(accepted), node.Output())
+	}
+	node.Wrapper = nil
+	node.Start()
+	for _, id := range accepted {
+		rig.Must[any](node.Client, "GET /v1/occurrences/"+id, nil)
 	}
 }
 

@@ -1,7 +1,9 @@
 package sqlite
 
 import (
+	"log/slog"
 	"math"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,7 +48,9 @@ func catchUp(h *handle) {
 	for before, behind := int64(0), int64(math.MaxInt64); behind > fewPages; {
 		length := checkpoint(h, "PASSIVE")
 		// SQLite syncs the database only after copying the log's last page, which would leave all of that to the writer.
-		h.syncDatabase()
+		if !h.syncDatabase() {
+			abandon()
+		}
 		if length-before >= behind {
 			return
 		}
@@ -80,10 +84,18 @@ func (k *checkpointer) between(writer *handle) {
 	}
 }
 
-// checkpoint returns the log's length. One that fails, on a full disk say, loses nothing: the next does its work.
+// checkpoint returns the log's length. One that fails to write, on a full disk say, loses nothing: the next does its work.
 func checkpoint(h *handle, mode string) (pages int64) {
-	if s, err := h.prepare("PRAGMA wal_checkpoint(" + mode + ")"); err == nil {
-		_ = s.run(func(row []store.Value) bool { pages = row[1].Int; return true })
+	s, err := h.prepare("PRAGMA wal_checkpoint(" + mode + ")")
+	if err == nil && s.run(func(row []store.Value) bool { pages = row[1].Int; return true }) != nil && h.failedToSync() {
+		abandon()
 	}
 	return pages
+}
+
+// abandon ends the process with the log intact. After a failed sync the system may drop
+// pages that SQLite counts as copied, and report success the next time. A start copies them all again.
+func abandon() {
+	slog.Error("stopping, because the disk failed to sync the store; nothing is lost, so check the disk and start again", "file", File)
+	os.Exit(1)
 }

@@ -20,9 +20,13 @@ func (h *handle) file(which int32) uintptr {
 }
 
 // syncDatabase goes through SQLite's own descriptor, since closing any other would drop the process's locks on the file.
-// Nothing relies on its success: SQLite syncs again before it lets go of the log.
-func (h *handle) syncDatabase() {
+func (h *handle) syncDatabase() (ok bool) {
 	file := h.file(lib.SQLITE_FCNTL_FILE_POINTER)
 	sync := at[lib.Tsqlite3_io_methods](at[lib.Tsqlite3_file](file).FpMethods).FxSync
-	goFunc[func(*libc.TLS, uintptr, int32) int32](sync)(h.tls, file, lib.SQLITE_SYNC_NORMAL)
+	return goFunc[func(*libc.TLS, uintptr, int32) int32](sync)(h.tls, file, lib.SQLITE_SYNC_NORMAL) == lib.SQLITE_OK
+}
+
+// failedToSync reports whether that is why the last statement failed.
+func (h *handle) failedToSync() bool {
+	return lib.Xsqlite3_extended_errcode(h.tls, h.db) == lib.SQLITE_IOERR_FSYNC
 }

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -101,13 +102,18 @@ func (h *handle) check(code int32) error {
 		return nil
 	}
 	message := libc.GoString(lib.Xsqlite3_errmsg(h.tls, h.db))
-	switch code & 0xff {
-	case lib.SQLITE_FULL, lib.SQLITE_IOERR, lib.SQLITE_BUSY, lib.SQLITE_NOMEM, lib.SQLITE_CANTOPEN, lib.SQLITE_READONLY:
+	switch {
+	case outage(code):
 		return fmt.Errorf("%w: %s", store.ErrUnavailable, message)
-	case lib.SQLITE_CONSTRAINT:
+	case code&0xff == lib.SQLITE_CONSTRAINT:
 		return fmt.Errorf("%w: %s", store.ErrRace, message)
 	}
 	return fmt.Errorf("sqlite: %s", message)
+}
+
+// outage reports whether a result code blames the machine, and not the statement or the data.
+func outage(code int32) bool {
+	return slices.Contains([]int32{lib.SQLITE_FULL, lib.SQLITE_IOERR, lib.SQLITE_BUSY, lib.SQLITE_NOMEM, lib.SQLITE_CANTOPEN, lib.SQLITE_READONLY}, code&0xff)
 }
 
 func (h *handle) prepare(sql string) (*statement, error) {

@@ -175,21 +175,26 @@ func (c *conn) AddReceipts(receipts []core.Receipt) {
 
 func (c *conn) ExpireReceipts(now core.Millis, limit int) int {
 	x := &c.engine.receipts
-	var expired []store.Value
+	var removed []store.Value
+	var moved []core.Receipt
 	oldest := x.next // The first seq that stays.
-	c.Query("SELECT seq, expires FROM receipts ORDER BY seq LIMIT $1", func(_ int, row []store.Value) {
-		if row[1].Int <= now && len(expired) < limit {
-			expired = append(expired, store.Value{Int: row[0].Int})
-		} else {
+	c.Query("SELECT seq, key, request, resource, expires FROM receipts ORDER BY seq LIMIT $1", func(_ int, row []store.Value) {
+		receipt := store.ReceiptFrom(row[1:])
+		// One from a clock that was far ahead would hold up all that came later, so it goes to the log's end.
+		moves := receipt.Expires > now+2*core.ReceiptLife
+		if len(removed) == limit || (receipt.Expires > now && !moves) {
 			oldest = min(oldest, row[0].Int)
+		} else if removed = append(removed, store.Value{Int: row[0].Int}); moves {
+			moved = append(moved, receipt)
 		}
 	}, []any{limit + 1})
-	c.Delete(receiptLog, expired)
+	c.Delete(receiptLog, removed)
+	c.AddReceipts(moved)
 	if x.expiring < x.sealing && x.runs[x.expiring].id < oldest>>runBits {
 		id := x.runs[x.expiring].id
 		c.Exec("DELETE FROM receipt_blocks WHERE id < $1", (id+1)<<blockBits)
 		c.Exec("DELETE FROM receipt_runs WHERE id = $1", id)
 		x.expiring++
 	}
-	return len(expired)
+	return len(removed) - len(moved)
 }

@@ -127,3 +127,17 @@ func manyReceipts(f *fixture) {
 	f.reopen()
 	f.wantReceipts(many, many+10)
 }
+
+func receiptsFromTheFuture(f *fixture) {
+	const year = int(365 * core.Day)
+	f.addReceipts(year+1, year+25)
+	for n := 1; n <= 10; n++ {
+		f.addReceipts(n, n)
+		f.write(func(c store.Conn) { c.ExpireReceipts(core.Millis(n), 10) })
+	}
+	for range 5 {
+		f.write(func(c store.Conn) { c.ExpireReceipts(10, 10) })
+	}
+	f.wantRows("receipts", 25)
+	f.wantReceipts(year, year+25)
+}

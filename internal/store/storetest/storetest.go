@@ -25,6 +25,7 @@ func Run(t *testing.T, create func(*testing.T) Database, explain Explain) {
 		{"receipts commit with their write", receiptsCommitWithTheirWrite},
 		{"racers leave one receipt", racersLeaveOneReceipt},
 		{"many receipts outlive a reopen, and expire", manyReceipts},
+		{"receipts from a clock that was ahead stay, and hold up no others", receiptsFromTheFuture},
 		{"each query uses its index", func(f *fixture) { queriesUseTheirIndexes(f, explain) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
