@@ -106,7 +106,7 @@ func (w *world) dispatch(settle bool, outcomes ...core.Outcome) {
 		}
 		switch o := s.Open[i]; {
 		case o.State == core.Dispatching:
-			w.turn.Settle(s, o, w.endpoint, &core.Result{Report: core.Report{Outcome: choose(w, outcomes...)}, Attempt: o.Attempt})
+			w.turn.Settle(s, o, w.endpoint, &core.Result{Report: core.Report{Outcome: choose(w, outcomes...), Duration: now - o.StartedAt}, Attempt: o.Attempt})
 		case o.Claimable(now) && (o.Deadline == 0 || o.Deadline > now || w.random.IntN(2) == 0):
 			if o = w.turn.Claim(s, o, w.endpoint, 7); o != nil && (o.PlannedFor > now || s.Status != core.Active || (o.ExpiresAt != 0 && now >= o.ExpiresAt)) {
 				w.fail("an attempt started early, expired, or while the schedule is %s", s.Status)
@@ -145,7 +145,7 @@ func (w *world) draw(first bool) (core.Definition, rule) {
 		d.Rule.Cron = fmt.Sprintf("*/%d * * * * *", seconds)
 	case r.start != 0:
 		d.Rule.Every, r.phase = seconds, r.start
-	case old != nil && old.Every == seconds:
+	case old != nil && old.Every == seconds && old.StartAt <= now:
 		d.Rule.Every, r.phase = seconds, w.rule.phase
 	default:
 		d.Rule.Every, r.phase = seconds, now+r.period
@@ -179,8 +179,11 @@ func (w *world) act() {
 			w.note("run now: %v", err)
 		}
 	case "update":
+		old := w.definition.Rule
 		if d, r := w.draw(false); w.turn.Redefine(s, &d) == nil {
-			w.adopt(d, r)
+			if w.adopt(d, r); old != nil && (d.Rule == nil || d.Rule.Timing != old.Timing) {
+				w.handOver(core.Millis(old.Jitter) * core.Second)
+			}
 		}
 	case "cancel a run":
 		if len(s.Open) > 0 {
@@ -189,6 +192,20 @@ func (w *world) act() {
 		}
 	}
 	w.commit()
+}
+
+// handOver gives the new rule the times that jitter was still holding back.
+func (w *world) handOver(jitter core.Millis) {
+	since, now := w.schedule.Since, w.turn.Now
+	if since < now-jitter || since > now {
+		w.fail("the new rule starts at %d", since-epoch)
+	}
+	w.owed = slices.DeleteFunc(w.owed, func(t core.Millis) bool { return t > since })
+	for at := since - since%core.Second + core.Second; at <= now && !w.schedule.Status.Finished(); at += core.Second {
+		if w.rule.has(at) {
+			w.owed = append(w.owed, at)
+		}
+	}
 }
 
 // audit gives each row its times: its own and, for a record of a stretch, the unclaimed ones that follow it.

@@ -18,6 +18,8 @@ const (
 const (
 	alertSpacing = Minute
 	maxAlertIDs  = 100
+	// LongStreak is how many failures in a row open the breaker, or raise an alert.
+	LongStreak = 20
 )
 
 // Event is something that an operator may want an alert about.
@@ -30,10 +32,35 @@ type Event struct {
 
 // ReportHealth notes the event, if any, in a change of an endpoint's health.
 func (t *Turn) ReportHealth(e *Endpoint, health Health) {
+	t.reportFailing(e, e.Failing, health.Failing)
+}
+
+// Verdict is the end of an attempt that counts towards its endpoint's Streak.
+type Verdict struct {
+	Endpoint  *Endpoint
+	Succeeded bool
+}
+
+// CountStreak applies those of the turn's verdicts that are on an endpoint.
+func (t *Turn) CountStreak(e *Endpoint) {
+	before := e.Streak
+	for _, v := range t.Verdicts {
+		switch {
+		case v.Endpoint.Ref != e.Ref:
+		case v.Succeeded:
+			e.Streak = 0
+		case v.Endpoint.AckTimeout != 0:
+			e.Streak = min(e.Streak+1, LongStreak)
+		}
+	}
+	t.reportFailing(e, before == LongStreak, e.Streak == LongStreak)
+}
+
+func (t *Turn) reportFailing(e *Endpoint, was, is bool) {
 	switch {
-	case health.Failing && !e.Failing:
+	case is && !was:
 		t.Events = append(t.Events, Event{Type: EndpointFailing, Env: e.Env, Endpoint: e.Key})
-	case e.Failing && !health.Failing:
+	case was && !is:
 		t.Events = append(t.Events, Event{Type: EndpointRecovered, Env: e.Env, Endpoint: e.Key})
 	}
 }
@@ -47,14 +74,14 @@ type alertData struct {
 
 // Alert reports events of one type. The first after a quiet minute goes at
 // once; those after it gather in one alert that waits for the minute to pass.
-// latest is the last alert of that type with its data and occurrence loaded, or nil.
-func (t *Turn) Alert(env *Environment, latest *Schedule, events []Event) error {
+// latest is the last alert of that type with its data and occurrence loaded, or nil. It returns the alert that has them.
+func (t *Turn) Alert(env *Environment, latest *Schedule, events []Event) (*Schedule, error) {
 	kind := events[0].Type
 	joins := latest != nil && latest.Endpoint == env.AlertEndpoint && !latest.Status.Finished() && !latest.Attempted()
 	var data alertData
 	if joins {
 		if err := json.Unmarshal(latest.Data, &data); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for _, event := range events {
@@ -67,11 +94,11 @@ func (t *Turn) Alert(env *Environment, latest *Schedule, events []Event) error {
 	}
 	encoded, err := json.Marshal(data)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if joins {
 		t.replaceData(latest, encoded)
-		return nil
+		return latest, nil
 	}
 	d := &Definition{Endpoint: env.AlertEndpoint, At: t.Now, Data: encoded}
 	if latest != nil {
@@ -79,11 +106,39 @@ func (t *Turn) Alert(env *Environment, latest *Schedule, events []Event) error {
 	}
 	alert, err := t.Create(env.Key, 0, d)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	alert.Alert, alert.Pending().Hidden = kind, true
 	env.Alerts[kind] = alert.Key
-	return nil
+	return alert, nil
+}
+
+// Opposite is the type of event that one of this type outdates, if any.
+func Opposite(kind string) string {
+	return map[string]string{EndpointFailing: EndpointRecovered, EndpointRecovered: EndpointFailing}[kind]
+}
+
+// Retract takes the events' endpoints out of an alert of the opposite type that would arrive
+// after theirs, so that an endpoint's last alert tells its state. That one is loaded as latest is, or nil.
+func (t *Turn) Retract(opposite, theirs *Schedule, events []Event) error {
+	if opposite == nil || opposite.Status.Finished() || opposite.Attempted() || opposite.At < theirs.At {
+		return nil
+	}
+	var data alertData
+	if err := json.Unmarshal(opposite.Data, &data); err != nil {
+		return err
+	}
+	for _, event := range events {
+		if i := slices.Index(data.EndpointIDs, EndpointID.Of(event.Endpoint)); i >= 0 {
+			data.EndpointIDs, data.Count = slices.Delete(data.EndpointIDs, i, i+1), data.Count-1
+		}
+	}
+	if len(data.EndpointIDs) == 0 {
+		return t.Cancel(opposite)
+	}
+	encoded, err := json.Marshal(data)
+	t.replaceData(opposite, encoded)
+	return err
 }
 
 func listID(ids []string, id string) []string {

@@ -79,6 +79,8 @@ type Occurrence struct {
 	// BudgetFrom is when the first attempt started, on a clock that stops during pauses.
 	BudgetFrom Millis
 	ExpiresAt  Millis
+	// AcknowledgeBy is when silence makes an attempt that is HeldByReceiver ambiguous.
+	AcknowledgeBy Millis
 	// Payload and Retry are the schedule's as of the first attempt.
 	Payload Key
 	Retry   Retry
@@ -140,6 +142,9 @@ func (t *Turn) plan(s *Schedule, o *Occurrence, at Millis) {
 
 // excuse starts a queued head's grace period now, so that its wait does not count as a miss.
 func (o *Occurrence) excuse(now Millis) { o.NextAt = max(o.PlannedFor, now) }
+
+// wentSmoothly decides whether a wait behind this run is excused. Long work is what the queue is for; retries are an outage.
+func (o *Occurrence) wentSmoothly() bool { return o.State == Succeeded && o.Attempts == 1 }
 
 // expiry is the first instant at which no attempt may start.
 func (s *Schedule) expiry(from Millis) Millis {
@@ -203,8 +208,7 @@ func (t *Turn) finish(s *Schedule, o *Occurrence, state State, reason string) {
 	case s.Queued && s.Unfinished == 1:
 		s.Queued = false
 		head := s.Pending()
-		// Waiting behind long work is what the queue is for. Waiting behind retries is an outage.
-		if t.plan(s, head, head.PlannedFor); state == Succeeded && o.Attempts == 1 {
+		if t.plan(s, head, head.PlannedFor); o.wentSmoothly() {
 			head.excuse(t.Now)
 		}
 	case s.Unfinished == 0 && !s.Status.Finished():

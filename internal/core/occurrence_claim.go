@@ -50,6 +50,23 @@ func (t *Turn) claimHead(s *Schedule, head *Occurrence) *Occurrence {
 	return head
 }
 
+// applyOverlap is for a head that came due during a run that has now ended, and
+// that was not claimed meanwhile: the run may have had its endpoint's only slot.
+func (t *Turn) applyOverlap(s *Schedule, run *Occurrence, ended Millis) {
+	if !s.MindsOverlap() || !run.Finished() || s.Unfinished > 1 {
+		return
+	}
+	switch head := s.Pending(); {
+	case head.Parked || head.PlannedFor >= min(ended, t.Now):
+	case s.Rule.Overlap == OverlapSkip && head.PlannedFor >= run.StartedAt:
+		nominal := head.Slot.Time()
+		t.skipThrough(s, head, s.last(nominal, min(ended, t.Now)-1-(head.PlannedFor-nominal)), ReasonOverlap)
+	case s.Rule.Overlap == OverlapQueue && run.wentSmoothly() && head.NextAt+Millis(s.Rule.Grace)*Second >= run.StartedAt:
+		head.excuse(t.Now)
+		t.save(head)
+	}
+}
+
 // notToRun gives the nominal time up to which runs are skipped, and why.
 func (s *Schedule) notToRun(head *Occurrence, now Millis) (upTo Millis, reason string) {
 	nominal := head.Slot.Time()
@@ -72,15 +89,21 @@ func (s *Schedule) notToRun(head *Occurrence, now Millis) (upTo Millis, reason s
 // Lapse deals with an occurrence whose deadline has come.
 func (t *Turn) Lapse(s *Schedule, o *Occurrence, e *Endpoint) {
 	switch {
+	case o.Holder == HeldByReceiver && t.Now < min(o.AcknowledgeBy, o.budgetEnd(s, e, t.Now)):
+		t.postpone(s, o, e, o.AcknowledgeBy)
 	case o.Holder == HeldByReceiver:
 		t.conclude(s, o, e, o.acknowledged(t.Now, AmbiguousAttempt, "The receiver answered 202 and then did not acknowledge in time."))
 	case s.isHead(o):
 		t.skipThrough(s, o, t.Now-s.expiry(o.PlannedFor-o.Slot.Time()), ReasonExpired)
 	case !t.endIfOverdue(s, o, e):
-		// A pause has moved the end of its retry window. While one lasts, look again now and then.
-		o.Deadline = earliest(o.ExpiresAt, max(o.budgetEnd(s, e, t.Now), t.Now+Minute))
-		t.save(o)
+		t.postpone(s, o, e, o.ExpiresAt)
 	}
+}
+
+// postpone moves a deadline after a pause has moved the end of the retry window. While one lasts, it looks again now and then.
+func (t *Turn) postpone(s *Schedule, o *Occurrence, e *Endpoint, limit Millis) {
+	o.Deadline = earliest(limit, max(o.budgetEnd(s, e, t.Now), t.Now+Minute))
+	t.save(o)
 }
 
 // endIfOverdue ends a waiting occurrence that may not be attempted any more.

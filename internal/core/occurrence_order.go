@@ -47,7 +47,8 @@ func (t *Turn) Redeliver(s *Schedule, o *Occurrence, e *Endpoint, number int) er
 	}
 	o.Redelivery++
 	o.State, o.Reason, o.FinishedAt, o.Failures, o.Excused = Planned, "", 0, 0, false
-	o.NextAt, o.ExpiresAt, o.Parked = t.Now, s.expiry(t.Now), s.Status == Paused
+	at := max(t.Now, o.PlannedFor)
+	o.NextAt, o.ExpiresAt, o.Parked = at, s.expiry(at), s.Status == Paused
 	o.Deadline = o.ExpiresAt
 	s.Open = append(s.Open, o)
 	s.Unfinished++

@@ -105,7 +105,8 @@ func (t *Turn) Acknowledge(s *Schedule, o *Occurrence, e *Endpoint, attempt Key,
 }
 
 func (t *Turn) awaitAcknowledgement(s *Schedule, o *Occurrence, e *Endpoint) {
-	o.Deadline = min(t.Now+Millis(cmp.Or(e.AckTimeout, e.Timeout))*Second, o.budgetEnd(s, e, t.Now))
+	o.AcknowledgeBy = t.Now + Millis(cmp.Or(e.AckTimeout, e.Timeout))*Second
+	o.Deadline = min(o.AcknowledgeBy, o.budgetEnd(s, e, t.Now))
 	t.save(o)
 }
 
@@ -115,7 +116,11 @@ func (o *Occurrence) acknowledged(now Millis, outcome Outcome, text string) *Res
 
 // conclude records the attempt in flight and decides what follows it.
 func (t *Turn) conclude(s *Schedule, o *Occurrence, e *Endpoint, r *Result) {
+	defer t.applyOverlap(s, o, o.StartedAt+r.Duration)
 	t.record(o, r)
+	if !r.Excused && (e.AckTimeout != 0 || e.Streak != 0) {
+		t.Verdicts = append(t.Verdicts, Verdict{e, r.Outcome == SucceededAttempt})
+	}
 	o.Excused, o.LastError = r.Excused, ""
 	if r.Outcome == SucceededAttempt {
 		t.finish(s, o, Succeeded, "")

@@ -43,7 +43,7 @@ type Schedule struct {
 	// Data is loaded only where it is needed.
 	Data []byte
 	// Open holds the unfinished occurrences that are loaded. A caller's change
-	// needs all of them; the dispatcher's needs the head only while it is Queued.
+	// needs all of them; the dispatcher's needs the head only if the schedule MindsOverlap.
 	Open []*Occurrence
 }
 
@@ -95,6 +95,9 @@ func (s *Schedule) Pending() *Occurrence {
 }
 
 func (s *Schedule) isHead(o *Occurrence) bool { return s.HasHead && o.Slot == s.Current }
+
+// MindsOverlap reports whether the end of a run may concern the head.
+func (s *Schedule) MindsOverlap() bool { return s.HasHead && s.Rule.Overlap != OverlapAllow }
 
 // Attempted reports whether this is a one-shot whose first attempt has started.
 func (s *Schedule) Attempted() bool {

@@ -120,14 +120,15 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 	if old != nil && !s.HasHead {
 		pending = nil
 	}
-	overdue := s.HasHead && pending.Slot.Time() <= t.Now
+	come := s.comeBy(t.Now)
+	overdue := s.HasHead && pending.Slot.Time() <= come
 	if overdue {
-		s.owe(t.Now)
+		s.owe(come)
 	}
-	s.Options, s.At, s.Trace, s.Since = d.Options, 0, "", max(s.Since, t.Now)
+	s.Options, s.At, s.Trace, s.Since = d.Options, 0, "", come
 	if !s.History {
 		s.begin(t.Now) // Only a first rule may reach into the past, where an earlier one's runs have their ids.
-	} else if old == nil || old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && d.Rule.StartAt != 0) {
+	} else if old == nil || old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && (d.Rule.StartAt != 0 || old.StartAt > t.Now)) {
 		s.anchor(t.Now)
 	}
 	spent := d.Rule.MaxRuns != 0 && s.Runs >= d.Rule.MaxRuns
@@ -143,7 +144,7 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 		s.HasHead, s.Queued = false, false
 		if old != nil {
 			s.Excluded = append(s.Excluded, pending.Slot.Time())
-			t.skipBetween(s, pending.Slot.Time(), t.Now, ReasonReplanned)
+			t.skipBetween(s, pending.Slot.Time(), come, ReasonReplanned)
 			s.Owed = nil
 		}
 		pending.Listed, pending.Revised = true, true
@@ -156,16 +157,25 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 	}
 }
 
+// comeBy is the nominal time up to which runs have come due. One that jitter still holds back has not.
+func (s *Schedule) comeBy(now Millis) Millis {
+	if s.Rule != nil {
+		now -= s.offset()
+	}
+	return max(now, s.Since)
+}
+
 // stopRecurring turns a recurring schedule into a one-shot.
 func (t *Turn) stopRecurring(s *Schedule, d *Definition, at Millis) {
 	s.Unfinished++
-	if s.HasHead && s.Current.Time() <= t.Now {
-		t.skipThrough(s, s.Pending(), t.Now, ReasonReplanned)
+	come := s.comeBy(t.Now)
+	if s.HasHead && s.Current.Time() <= come {
+		t.skipThrough(s, s.Pending(), come, ReasonReplanned)
 	}
 	if s.HasHead {
 		t.drop(s, s.Pending())
 	}
 	s.Unfinished--
-	s.Options, s.HasHead, s.Anchor, s.Owed = d.Options, false, 0, nil
+	s.Options, s.HasHead, s.Anchor, s.Owed, s.Since = d.Options, false, 0, nil, come
 	t.planOnce(s, t.NewKey(), at)
 }

@@ -38,6 +38,8 @@ type Changes struct {
 	Retired, Unused []Key
 	// Events are for the environments that take alerts.
 	Events []Event
+	// Verdicts are for CountStreak.
+	Verdicts []Verdict
 }
 
 // NewKey issues a key.

@@ -56,7 +56,7 @@ func (s *Schedule) recurrence() model.Recurrence {
 	}
 	if r.Cron != "" {
 		view.Kind, view.Cron, view.TimeZone = "cron", r.Cron, r.Zone
-		if r.Zone == "" && !strings.Contains(r.Cron, "TZ=") {
+		if r.Zone == "" && !strings.Contains(r.Cron, "=") {
 			view.TimeZone = "UTC"
 		}
 	}

@@ -138,3 +138,14 @@ func TestASurveyForgetsThatAnEndpointWasPaused(t *testing.T) {
 		t.Error("a lane that had no work at the survey does not read its endpoint again")
 	}
 }
+
+func TestADeletedEndpointLeavesNoLaneThoughItWasFailing(t *testing.T) {
+	b := newBoard(1024)
+	l := b.crowd(1, 1)[0]
+	b.pick(epoch)
+	l.head, l.breaker.failures = core.Never, 1
+	b.wake(store.Wake{Lane: l.ref, At: core.Never}, epoch)
+	if b.expire(epoch + restAfter); len(b.lanes) != 0 {
+		t.Error("the lane is kept")
+	}
+}

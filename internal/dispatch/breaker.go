@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// streak is how many failures in a row open the breaker, or raise an alert.
-	streak       = 20
 	firstProbe   = core.Second
 	longestProbe = 29 * core.Second // With the time a claim takes, still within 30 s.
 )
@@ -31,10 +29,11 @@ func (b *breaker) observe(r *core.Result, now core.Millis) {
 	if b.failures++; r.Outcome == core.SucceededAttempt {
 		b.failures, b.Failing = 0, false
 	}
-	b.Failing = b.Failing || b.failures >= streak
+	// Where acknowledgements have the last word, the endpoint's stored Streak raises the alert.
+	b.Failing = b.Failing || (b.failures >= core.LongStreak && !r.AckOffered)
 	switch r.Status {
 	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		if b.unanswered++; b.unanswered >= streak && !b.Down {
+		if b.unanswered++; b.unanswered >= core.LongStreak && !b.Down {
 			b.Down, b.probeWait, b.probeAt = true, firstProbe, now+firstProbe
 		}
 	default:

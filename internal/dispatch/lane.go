@@ -86,13 +86,14 @@ func (l *lane) readyAt(now core.Millis) core.Millis {
 	return max(at, l.head, l.notBefore)
 }
 
-// restAt is when the lane may be let go. One on a losing streak is kept, or the streak would be forgotten.
+// restAt is when the lane may be let go. One on a losing streak is kept, or the streak would be
+// forgotten, unless it has no work and its endpoint has changed: that may have been deleted.
 func (l *lane) restAt(now core.Millis) core.Millis {
 	switch {
 	case l.inFlight > 0 || l.head <= now:
 	case l.hold == nil && l.head == core.Never:
 		return l.notBefore
-	case l.hold != nil && l.breaker.failures == 0:
+	case l.hold != nil && (l.breaker.failures == 0 || (l.endpoint == nil && l.head == core.Never)):
 		return l.usedAt + restAfter
 	}
 	return core.Never

@@ -17,7 +17,7 @@ type result struct {
 
 // sure reports whether the result can be recorded without reading its rows.
 func (res *result) sure() bool {
-	return res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && !res.Awaits() && store.Assumable(res.claimed.schedule)
+	return res.claimed.schedule != nil && res.Outcome == core.SucceededAttempt && !res.AckOffered && store.Assumable(res.claimed.schedule)
 }
 
 // setAside moves sure results, if there are many, to a round of their own. The

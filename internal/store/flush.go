@@ -6,6 +6,7 @@ import (
 
 // flush writes what the Turn changed.
 func (tx *Tx) flush() error {
+	tx.countStreaks()
 	if err := tx.raiseAlerts(); err != nil {
 		return err
 	}
@@ -101,40 +102,4 @@ func (tx *Tx) flushOccurrences() {
 	occurrenceProgress.update(tx.conn, advanced...)
 	assumedOccurrences.update(tx.conn, assumed...)
 	occurrences.insert(tx.conn, added...)
-}
-
-// raiseAlerts turns the Turn's events into alerts, in the transaction that caused them.
-func (tx *Tx) raiseAlerts() error {
-	type topic struct {
-		env  core.Key
-		kind string
-	}
-	events := map[topic][]core.Event{}
-	alerted := map[core.Key]*core.Environment{}
-	for _, event := range tx.Events {
-		env, seen := alerted[event.Env]
-		if !seen {
-			if env = tx.Environment(event.Env); env != nil && env.AlertEndpoint != 0 {
-				env = tx.LockEnvironment(event.Env)
-			}
-			alerted[event.Env] = env
-		}
-		// Telling the alert endpoint of its own health would be an alert about alerts.
-		if env != nil && env.AlertEndpoint != 0 && (event.Type == core.OccurrenceFailed || event.Endpoint != env.AlertEndpoint) {
-			events[topic{event.Env, event.Type}] = append(events[topic{event.Env, event.Type}], event)
-		}
-	}
-	for topic, list := range events {
-		env := alerted[topic.env]
-		if env.Alerts == nil {
-			env.Alerts = map[string]core.Key{}
-		}
-		latest := tx.Schedule(core.Ref{Env: env.Key, Key: env.Alerts[topic.kind]})
-		tx.LoadWhole(latest)
-		if err := tx.Alert(env, latest, list); err != nil {
-			return err
-		}
-		tx.UpdateEnvironment(env)
-	}
-	return nil
 }

@@ -63,7 +63,7 @@ func (tx *Tx) LoadOccurrences(refs []core.RunRef) {
 	tx.conn.Wait()
 	var heads []core.RunRef
 	for _, owner := range owners {
-		if s := tx.schedules[owner]; s != nil && s.Queued {
+		if s := tx.schedules[owner]; s != nil && s.MindsOverlap() {
 			heads = append(heads, s.CurrentRef())
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 func TestAcknowledgements(t *testing.T) {
 	scenarios(t, waitingTakesASlotAndOutlivesARestart, silenceIsAmbiguous, failureIsRetried, earlyAcknowledgementCounts, extendingEndsWithTheWindow,
-		nothingIsAwaitedThatWasNotOffered)
+		nothingIsAwaitedThatWasNotOffered, aPauseLengthensTheWindowOfAWait)
 }
 
 // longWork starts a callback that is answered 202 and has an hour to be acknowledged.
@@ -32,6 +32,16 @@ func (u *user) acknowledge(n int, word string, wantStatus int) {
 		u.Fatal(err)
 	}
 	equal(u, word, u.with("").api.Call("POST "+to.Path, object(member("outcome", word))).Status, wantStatus)
+}
+
+func aPauseLengthensTheWindowOfAWait(u *user) {
+	s := u.longWork(`"retry":{"forSeconds":1200}`)
+	u.hold(20 * time.Minute)
+	u.advance(15 * time.Minute)
+	u.history(s, "dispatching acknowledgement")
+	u.advance(10 * time.Minute)
+	u.history(s, "terminal_failed retry_window")
+	equal(u, "callbacks", len(u.sink.Calls()), 1)
 }
 
 func waitingTakesASlotAndOutlivesARestart(u *user) {

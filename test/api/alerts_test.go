@@ -13,7 +13,8 @@ import (
 )
 
 func TestAlerts(t *testing.T) {
-	scenarios(t, firstAlertGoesAtOnceAndAFloodIsGrouped, failingAndRecoveredComeOnce, noAlertsAboutAlerts, formerAlertEndpointCanBeDeleted)
+	scenarios(t, firstAlertGoesAtOnceAndAFloodIsGrouped, failingAndRecoveredComeOnce, longWorkFailsAndRecoversToo, theLastAlertTellsTheState,
+		noAlertsAboutAlerts, formerAlertEndpointCanBeDeleted)
 }
 
 func callbackType(c servertest.Callback) string { return c.Type }
@@ -56,6 +57,38 @@ func failingAndRecoveredComeOnce(u *user) {
 	u.advance(2 * time.Hour)
 	equal(u, "the alerts", each(alerts.Calls(), callbackType), []string{"endpoint.failing", "endpoint.recovered"})
 	equal(u, "it names the endpoint", strings.Contains(string(alerts.Calls()[1].Data), u.endpoint), true)
+}
+
+func longWorkFailsAndRecoversToo(u *user) {
+	alerts, _ := u.watch()
+	u.configure(`"ackTimeoutSeconds":600`)
+	u.answer(http.StatusAccepted)
+	u.createMany(20, now+","+slowRetry)
+	u.settle()
+	for n := range 19 {
+		u.acknowledge(n, "failed", http.StatusNoContent)
+	}
+	u.advance(5 * time.Minute)
+	equal(u, "alerts after 19 failures", len(alerts.Calls()), 0)
+	u.advance(10 * time.Minute)
+	u.create(now)
+	u.advance(5 * time.Minute)
+	equal(u, "after a silence, and another 202", each(alerts.Calls(), callbackType), []string{"endpoint.failing"})
+	u.acknowledge(20, "succeeded", http.StatusNoContent)
+	u.advance(5 * time.Minute)
+	equal(u, "after a success", each(alerts.Calls(), callbackType), []string{"endpoint.failing", "endpoint.recovered"})
+}
+
+func theLastAlertTellsTheState(u *user) {
+	alerts, _ := u.watch()
+	for _, status := range []int{500, 200, 500, 200, 500} {
+		u.answer(status)
+		u.createMany(20, now+","+slowRetry)
+		u.advance(time.Second)
+	}
+	u.advance(5 * time.Minute)
+	types := each(alerts.Calls(), callbackType)
+	equal(u, "the last alert", types[len(types)-1], "endpoint.failing")
 }
 
 func noAlertsAboutAlerts(u *user) {

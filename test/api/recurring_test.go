@@ -12,7 +12,8 @@ import (
 
 func TestRecurring(t *testing.T) {
 	scenarios(t, intervalsNeverDrift, boundsCompleteIt, jitterIsStable, catchUpAfterAnOutage, pauseIsOneRecord, overlapPolicies, queueMissesNothingBehindLongWork,
-		queueOutlastsChanges, onlyATriggerReplans, cancelledRunStaysCancelled, failedRunStopsNothing, forecastMatchesTheFiring, previewStoresNothing)
+		queueOutlastsChanges, overlapHoldsWithOneSlot, clearingAStartBeginsNow, runsHeldByJitterFollowANewTrigger, aZoneInTheExpressionIsNotUTC,
+		onlyATriggerReplans, cancelledRunStaysCancelled, failedRunStopsNothing, forecastMatchesTheFiring, previewStoresNothing)
 }
 
 func TestRestarts(t *testing.T) {
@@ -134,6 +135,54 @@ func queueOutlastsChanges(u *user) {
 	u.patch(s, `"data":1`)
 	u.hold(time.Minute)
 	u.history(s, "succeeded", "cancelled cancelled", "succeeded", "succeeded", "succeeded", "planned")
+}
+
+func overlapHoldsWithOneSlot(u *user) {
+	u.configure(`"ackTimeoutSeconds":86400,"maxConcurrency":1`)
+	for policy, want := range map[string][]string{
+		"queue": {"succeeded", "succeeded", "succeeded", "succeeded", "planned"},
+		"skip":  {"succeeded", "skipped_stale overlap 3", "planned"},
+	} {
+		u.answer(http.StatusAccepted)
+		s := u.create(hourly, member("overlap", policy), `"catchUp":"none","graceSeconds":600`)
+		u.advance(255 * time.Minute)
+		u.answer(http.StatusOK)
+		u.acknowledge(len(u.sink.Calls())-1, "succeeded", http.StatusNoContent)
+		u.settle()
+		u.history(s, want...)
+		u.do("cancel", s)
+	}
+}
+
+func clearingAStartBeginsNow(u *user) {
+	s := u.create(hourly, member("startAt", instant(u.settle().Add(30*day))))
+	u.patch(s, `"startAt":null`)
+	u.advance(90 * time.Minute)
+	u.history(s, "succeeded", "planned")
+}
+
+func runsHeldByJitterFollowANewTrigger(u *user) {
+	start := u.settle()
+	heldBack := func() model.ScheduleResult {
+		for {
+			s := u.create(`"everySeconds":172800,"jitterSeconds":86400`, member("startAt", instant(start)))
+			if s.Occurrence.PlannedFor.After(start.Add(2 * time.Hour)) {
+				return s
+			}
+			u.do("cancel", s)
+		}
+	}
+	ended, extended := heldBack(), heldBack()
+	u.advance(time.Hour)
+	u.patch(ended, member("endAt", instant(start.Add(90*time.Minute))))
+	u.patch(extended, member("endAt", instant(start.Add(36*time.Hour))))
+	u.advance(2 * day)
+	u.history(ended, "cancelled replanned")
+	u.history(extended, "succeeded")
+}
+
+func aZoneInTheExpressionIsNotUTC(u *user) {
+	equal(u, "the zone", u.create(`"cron":"cron_tz=Asia/Tokyo 0 9 * * *"`).Schedule.Recurrence.TimeZone, "")
 }
 
 func onlyATriggerReplans(u *user) {

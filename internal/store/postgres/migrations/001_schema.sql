@@ -19,7 +19,7 @@ CREATE TABLE api_keys (
 CREATE INDEX api_keys_by_env ON api_keys (env, id);
 
 CREATE TABLE endpoints (
-  env bigint, id bigint, health bigint NOT NULL, status bigint NOT NULL, version bigint NOT NULL,
+  env bigint, id bigint, health bigint NOT NULL, streak bigint NOT NULL, status bigint NOT NULL, version bigint NOT NULL,
   created_by bigint NOT NULL, created_at bigint NOT NULL, updated_at bigint NOT NULL,
   name text NOT NULL, settings bytea NOT NULL, sealed bytea NOT NULL,
   PRIMARY KEY (env, id)

@@ -19,7 +19,7 @@ CREATE TABLE api_keys (
 CREATE INDEX api_keys_by_env ON api_keys (env, id);
 
 CREATE TABLE endpoints (
-  env INTEGER NOT NULL, id INTEGER NOT NULL, health INTEGER NOT NULL, status INTEGER NOT NULL, version INTEGER NOT NULL,
+  env INTEGER NOT NULL, id INTEGER NOT NULL, health INTEGER NOT NULL, streak INTEGER NOT NULL, status INTEGER NOT NULL, version INTEGER NOT NULL,
   created_by INTEGER NOT NULL, created_at INTEGER NOT NULL, updated_at INTEGER NOT NULL,
   name TEXT NOT NULL, settings BLOB NOT NULL, sealed BLOB NOT NULL,
   PRIMARY KEY (env, id)
