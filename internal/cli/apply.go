@@ -36,6 +36,7 @@ func applyCommand() *cli.Command {
 			switchFlag("dry-run", "print the difference, and change nothing"),
 			switchFlag("check", "like --dry-run, but exit with 8 if there is a difference"),
 			switchFlag("prune", "also cancel the schedules and delete the endpoints that this file made and has dropped"),
+			switchFlag("adopt", "take over the entries that another file made, as after moving them to this one"),
 			yesFlag(), jsonFlag(),
 		},
 	}, 0, 1, runApply)
@@ -91,7 +92,7 @@ func (s *session) plan(ctx context.Context) (*manifest.Plan, error) {
 	}
 	bar := terminal.NewBar(s.notes, "Comparing", len(file.Endpoints)+len(file.Schedules))
 	defer bar.Clear()
-	return manifest.NewPlan(ctx, s.api, file, s.Bool("prune"), func() { bar.Add(1) })
+	return manifest.NewPlan(ctx, s.api, file, manifest.Options{Prune: s.Bool("prune"), Adopt: s.Bool("adopt")}, func() { bar.Add(1) })
 }
 
 func (s *session) applyChanges(ctx context.Context, changes []*manifest.Change) error {

@@ -116,6 +116,17 @@ func withOwner(labels map[string]string, owner string) map[string]string {
 	return marked
 }
 
+// checkLabels holds labels to the server's rules.
+func checkLabels(labels map[string]string) error {
+	_, err := settleEndpoint(model.EndpointInput{URL: "any", Labels: labels})
+	return err
+}
+
+func quoted(text string) jsontext.Value {
+	raw, _ := jsontext.AppendQuote(nil, text) // A label is valid UTF-8.
+	return raw
+}
+
 func valueOf(text *string) string {
 	if text == nil {
 		return ""

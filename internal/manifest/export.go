@@ -25,7 +25,7 @@ type Export struct {
 
 // NewExport writes the named endpoints and the unfinished named schedules that have all the labels.
 func NewExport(ctx context.Context, api *client.Client, name string, labels []string, step func()) (*Export, error) {
-	x := &exporter{targets: map[string]model.ScheduleInput{}, variables: map[string]bool{}}
+	x := &exporter{targets: map[string]model.ScheduleInput{}, variables: map[string]bool{}, owners: map[string]bool{}}
 	endpoints, err := x.endpoints(ctx, api, labels)
 	if err != nil {
 		return nil, err
@@ -44,6 +44,11 @@ func NewExport(ctx context.Context, api *client.Client, name string, labels []st
 	if len(x.variables) > 0 {
 		x.notef("Secret headers cannot be read back. Before an apply, set %s.", strings.Join(slices.Sorted(maps.Keys(x.variables)), ", "))
 	}
+	for _, owner := range slices.Sorted(maps.Keys(x.owners)) {
+		if owner != "" && owner != name {
+			x.notef("Some entries belong to the file named %q. To apply them from this one, add --adopt.", owner)
+		}
+	}
 	x.YAML = out.Bytes()
 	return &x.Export, err
 }
@@ -53,6 +58,8 @@ type exporter struct {
 	// targets says, by an endpoint's id, how a schedule refers to it.
 	targets   map[string]model.ScheduleInput
 	variables map[string]bool
+	// owners has the names of the files that made the entries.
+	owners map[string]bool
 }
 
 func (x *exporter) notef(format string, args ...any) {
@@ -90,6 +97,7 @@ func (x *exporter) endpoints(ctx context.Context, api *client.Client, labels []s
 		for _, header := range e.SecretHeaderNames {
 			in.SecretHeaders[header] = "${" + x.variable(in.Name+"_"+header) + "}"
 		}
+		x.owners[e.Labels[OwnerLabel]] = true
 		entries[in.Name] = entryNode(in.Name, stated(endpointDefaults(), in))
 	}
 	return entries, nil
@@ -114,6 +122,7 @@ func (x *exporter) schedules(ctx context.Context, api *client.Client, labels []s
 			if status == model.Paused {
 				x.notef("The schedule %q is paused, which a file does not record.", in.Name)
 			}
+			x.owners[s.Labels[OwnerLabel]] = true
 			entries[in.Name] = entryNode(in.Name, stated(defaults, in))
 		}
 	}

@@ -75,6 +75,9 @@ func Parse(text []byte, getenv func(string) string) (*File, error) {
 	if file.Name == "" {
 		return nil, faultf(root.Line, "the file needs a name of its own, such as `name: billing`, by which --prune knows what it made")
 	}
+	if checkLabels(withOwner(nil, file.Name)) != nil {
+		return nil, faultf(root.Line, "the file's name goes into the label %s, so it must be one line of at most 255 bytes", OwnerLabel)
+	}
 	return &file, errors.Join(file.check()...)
 }
 

@@ -59,6 +59,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"a secret in the file", oneEndpoint + "    secretHeaders: {A: hunter2}", "line 5: secretHeaders.A must come from an environment variable"},
 		{"an unset variable", oneEndpoint + "    secretHeaders: {A: '${NONE}', B: '${TOKEN}'}", "line 5: secretHeaders.A needs the environment variable NONE"},
 		{"no name", "schedules: []", "line 1: the file needs a name"},
+		{"a name too long for its label", "name: " + strings.Repeat("n", 256), "line 1: the file's name"},
 		{"nothing", "# only this\n", "the file is empty"},
 		{"two documents", "name: a\n---\nname: b", "line 2: a second document"},
 		{"a pasted space", "name:\u00a0a\nschedules: []", "line 1: a no-break space"},

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"time"
 
 	"github.com/bide-dev/bide/client"
-	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/lookup"
 	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
@@ -50,19 +48,29 @@ type Plan struct {
 	Unchanged int       `json:"unchanged"`
 }
 
+// Options say what a plan may do besides creating and updating the file's own entries.
+type Options struct {
+	// Prune removes what the file made and has since dropped.
+	Prune bool
+	// Adopt takes over the entries that another file made.
+	Adopt bool
+}
+
 type planner struct {
 	Plan
+	Options
 	api   *client.Client
 	owner string
 	// ids has the endpoints that the file names. One that is yet to be made is empty until then.
-	ids    map[string]string
+	ids map[string]string
+	// moved has, by id, the new URLs of the endpoints that are to get one.
+	moved  map[string]string
 	faults []error
 }
 
-// NewPlan compares a file with the environment, and calls step after each entry. With prune,
-// it also removes what the file made and has since dropped.
-func NewPlan(ctx context.Context, api *client.Client, file *File, prune bool, step func()) (*Plan, error) {
-	p := &planner{api: api, owner: file.Name, ids: map[string]string{}}
+// NewPlan compares a file with the environment, and calls step after each entry.
+func NewPlan(ctx context.Context, api *client.Client, file *File, options Options, step func()) (*Plan, error) {
+	p := &planner{Options: options, api: api, owner: file.Name, ids: map[string]string{}, moved: map[string]string{}}
 	for _, e := range file.Endpoints {
 		if err := p.endpoint(ctx, e); err != nil {
 			return nil, err
@@ -78,7 +86,7 @@ func NewPlan(ctx context.Context, api *client.Client, file *File, prune bool, st
 	if len(p.faults) > 0 {
 		return nil, errors.Join(p.faults...)
 	}
-	if prune {
+	if p.Prune {
 		if err := p.prune(ctx, file); err != nil {
 			return nil, err
 		}
@@ -86,12 +94,33 @@ func NewPlan(ctx context.Context, api *client.Client, file *File, prune bool, st
 	return &p.Plan, nil
 }
 
-// add plans a change to something whose owner, if it has one, is in its labels.
-func (p *planner) add(line int, owner string, change *Change) {
-	if owner != "" && owner != p.owner {
-		p.faults = append(p.faults, faultf(line, "%s %q belongs to the file named %q; change it there, or remove its label %s", change.Kind, change.Name, owner, OwnerLabel))
+// refuse notes a fault in the entry that a change is for.
+func (p *planner) refuse(line int, change *Change, format string, args ...any) {
+	p.faults = append(p.faults, faultf(line, "%s %q%s", change.Kind, change.Name, fmt.Sprintf(format, args...)))
+}
+
+// claim returns the owner that something with these labels is to have: none if it was made by hand.
+// Another file's is a fault even if it is as this file wants it, since that file would prune it.
+func (p *planner) claim(line int, change *Change, labels map[string]string) string {
+	switch owner := labels[OwnerLabel]; {
+	case owner == "":
+		return ""
+	case owner == p.owner:
+	case p.Adopt:
+		change.Differences = append(change.Differences, Difference{OwnerLabel, quoted(owner), quoted(p.owner)})
+	default:
+		p.refuse(line, change, " belongs to the file named %q; change it there, or move it to this one with --adopt", owner)
 	}
-	p.Changes = append(p.Changes, change)
+	return p.owner
+}
+
+// label adds the owner to an entry's labels, if they have room.
+func (p *planner) label(line int, change *Change, labels map[string]string, owner string) map[string]string {
+	marked := withOwner(labels, owner)
+	if checkLabels(marked) != nil {
+		p.refuse(line, change, ": its %d labels leave no room for %s, which `bide apply` adds; take one out", len(labels), OwnerLabel)
+	}
+	return marked
 }
 
 func (p *planner) endpoint(ctx context.Context, entry Entry[model.EndpointInput]) error {
@@ -103,7 +132,7 @@ func (p *planner) endpoint(ctx context.Context, entry Entry[model.EndpointInput]
 	want, _ := settleEndpoint(in) // Parse has checked it.
 	change := &Change{Kind: endpoint, Name: in.Name}
 	if have == nil {
-		p.ids[in.Name], in.Labels = "", withOwner(in.Labels, p.owner)
+		p.ids[in.Name], in.Labels = "", p.label(entry.Line, change, in.Labels, p.owner)
 		change.Action, change.Differences = Create, stated(endpointDefaults(), want)
 		change.write = func(ctx context.Context) error {
 			made, err := p.api.Endpoints.Create(ctx, in)
@@ -112,118 +141,45 @@ func (p *planner) endpoint(ctx context.Context, entry Entry[model.EndpointInput]
 			}
 			return err
 		}
-		p.add(entry.Line, "", change)
+		p.Changes = append(p.Changes, change)
 		return nil
 	}
 	p.ids[in.Name] = have.ID
+	if have.URL != want.URL {
+		p.moved[have.ID] = want.URL
+	}
 	change.Action, change.Differences = Update, differences(endpointInput(have), want)
+	owner := p.claim(entry.Line, change, have.Labels)
 	if len(change.Differences) == 0 {
 		if change.Action = Resend; len(in.SecretHeaders) == 0 {
 			p.Unchanged++
 			return nil
 		}
 	}
-	// A PATCH keeps what it does not name, so this one names every field, and every member of retry.
-	want.Labels, want.SecretHeaders = withOwner(want.Labels, have.Labels[OwnerLabel]), in.SecretHeaders
+	want.Labels, want.SecretHeaders = p.label(entry.Line, change, want.Labels, owner), in.SecretHeaders
+	cleared := replacing(&want, want.Retry)
+	change.write = func(ctx context.Context) error {
+		_, err := p.api.Endpoints.Update(ctx, have.ID, want, client.IfVersion(have.Version), cleared)
+		return err
+	}
+	p.Changes = append(p.Changes, change)
+	return nil
+}
+
+// replacing readies a whole definition to go as a PATCH, which keeps what it does not name.
+// The option clears each field, and each member of retry, that the definition leaves out.
+func replacing[T any](definition *T, retry *model.Retry) client.Option {
 	var absent []string
-	for _, f := range service.Fields(reflect.TypeOf(want)) {
-		if fieldJSON(want, f) == nil {
-			reflect.ValueOf(&want).Elem().FieldByIndex(f.Index).SetZero()
+	for _, f := range service.Fields(reflect.TypeFor[T]()) {
+		if fieldJSON(*definition, f) == nil {
+			reflect.ValueOf(definition).Elem().FieldByIndex(f.Index).SetZero()
 			absent = append(absent, f.JSON)
 		}
 	}
-	change.write = func(ctx context.Context) error {
-		_, err := p.api.Endpoints.Update(ctx, have.ID, want, client.IfVersion(have.Version), client.Clear(absent...))
-		return err
-	}
-	p.add(entry.Line, have.Labels[OwnerLabel], change)
-	return nil
-}
-
-// target is the id of the endpoint that a schedule calls, or empty if that is yet to be made.
-func (p *planner) target(ctx context.Context, in model.ScheduleInput) (id string, err error) {
-	if in.URL != "" {
-		e, err := lookup.Endpoint(ctx, p.api, model.EndpointQuery{URL: in.URL})
-		if e != nil {
-			id = e.ID
-		}
-		return id, err
-	}
-	id, known := p.ids[in.Endpoint]
-	if !known {
-		if id, err = lookup.EndpointID(ctx, p.api, in.Endpoint); err == nil && id == in.Endpoint {
-			_, err = p.api.Endpoints.Read(ctx, id)
-		}
-		if err == nil {
-			p.ids[in.Endpoint] = id
+	for _, f := range service.Fields(reflect.TypeFor[model.Retry]()) {
+		if retry != nil && fieldJSON(*retry, f) == nil {
+			absent = append(absent, "retry."+f.JSON)
 		}
 	}
-	return id, err
-}
-
-func (p *planner) schedule(ctx context.Context, entry Entry[model.ScheduleInput]) error {
-	in := entry.Input
-	want, _ := settleSchedule(in) // Parse has checked it.
-	target, err := p.target(ctx, want)
-	if client.Code(err) == model.NotFound {
-		p.faults = append(p.faults, faultf(entry.Line, "schedule %q: neither the file nor the environment has the endpoint %q", in.Name, in.Endpoint))
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	have, err := lookup.Schedule(ctx, p.api, in.Name)
-	if err != nil {
-		return err
-	}
-	change, owner := &Change{Action: Create, Kind: schedule, Name: in.Name, Differences: stated(scheduleDefaults(), want)}, p.owner
-	var was model.ScheduleInput
-	if have != nil && have.Status != model.Cancelled {
-		if was = scheduleInput(have); have.Endpoint == target {
-			was.Endpoint, was.URL = want.Endpoint, want.URL
-		}
-		changed := differences(was, want)
-		if len(changed) == 0 {
-			p.Unchanged++
-			return nil
-		}
-		if lookup.Unfinished(have) {
-			change.Action, change.Differences, owner = Update, changed, have.Labels[OwnerLabel]
-		}
-	}
-	if err := p.checkTime(ctx, entry, want.At, have, was.At == want.At); err != nil {
-		return err
-	}
-	in.Labels = withOwner(in.Labels, owner)
-	change.write = func(ctx context.Context) (err error) {
-		if in.Endpoint != "" {
-			in.Endpoint = p.ids[in.Endpoint]
-		}
-		if change.Action == Create {
-			_, err = p.api.Schedules.Create(ctx, in)
-		} else {
-			_, err = p.api.Schedules.Put(ctx, in.Name, in, client.IfVersion(have.Version))
-		}
-		return err
-	}
-	p.add(entry.Line, owner, change)
-	return nil
-}
-
-// checkTime refuses a one-shot that the server would refuse, or that an edit would fire a second time.
-func (p *planner) checkTime(ctx context.Context, entry Entry[model.ScheduleInput], at string, have *model.Schedule, sameTime bool) error {
-	switch t, _ := time.Parse(time.RFC3339, at); {
-	case at == "":
-	case sameTime:
-		now, err := p.api.Schedules.Read(ctx, have.ID)
-		if err != nil {
-			return err
-		}
-		if now.Occurrence.Attempts > 0 || !lookup.Unfinished(have) {
-			p.faults = append(p.faults, faultf(entry.Line, "schedule %q has run already, and this change would run it again; give it a new time, or take it out of the file", entry.Input.Name))
-		}
-	case time.Since(t).Milliseconds() > core.Day:
-		p.faults = append(p.faults, faultf(entry.Line, "schedule %q: at is more than 24 hours in the past; correct it, or take it out of the file", entry.Input.Name))
-	}
-	return nil
+	return client.Clear(absent...)
 }
