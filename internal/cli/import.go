@@ -27,7 +27,7 @@ func importCommand() *cli.Command {
 			fileFlag(),
 			valueFlag("name", "call this import `NAME` instead of the file's name; a line goes in once under each name"),
 			switchFlag("upsert", "replace the schedules that have the lines' names"),
-			switchFlag("resend", "also send the lines that an import more than a day ago got no answer for"),
+			switchFlag("resend", "also send the lines that may have gone in more than a day ago"),
 			&cli.StringFlag{Name: "journal", Usage: "remember what was imported in `FILE`", DefaultText: "bide/imports.jsonl in the user's configuration folder", Sources: variable("journal")},
 			jsonFlag(),
 		},

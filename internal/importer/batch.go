@@ -73,9 +73,9 @@ func (r *run) prepare(ctx context.Context, l *line, text []byte) ([]byte, error)
 	case p.made:
 		l.skipped = true
 		return nil, nil
-	case p.unanswered != 0 && time.Since(time.Unix(p.unanswered, 0)) > receiptsHold && !r.Resend:
-		l.fault = fmt.Sprintf("This was sent on %s without an answer, which is too long ago for the server to know it again. "+
-			"If its schedule exists, remove the line; if not, add --resend.", time.Unix(p.unanswered, 0).Format(time.DateTime))
+	case p.unsure != 0 && time.Since(time.Unix(p.unsure, 0)) > receiptsHold && !r.Resend:
+		l.fault = fmt.Sprintf("This was sent on %s, too long ago for the server to know it again, and nothing shows whether it went in here. "+
+			"If its schedule exists, remove the line; if not, add --resend.", time.Unix(p.unsure, 0).Format(time.DateTime))
 		return nil, nil
 	case it.IdempotencyKey == nil:
 		it.IdempotencyKey = new(r.keyPrefix + hex.EncodeToString(l.id[:]))
@@ -108,6 +108,7 @@ func (r *run) endpoint(ctx context.Context, ref string) (found endpointID, err e
 type result struct {
 	Status   int `json:"status"`
 	Schedule struct {
+		ID       string `json:"id"`
 		Endpoint string `json:"endpoint"`
 	} `json:"schedule"`
 	Replayed bool           `json:"replayed"`
@@ -120,7 +121,7 @@ func (r *run) send(ctx context.Context, b *batch) error {
 		return err
 	}
 	answered := r.record()
-	answered.Made = map[string][]byte{}
+	answered.Made = map[string]made{}
 	for _, l := range b.lines {
 		var got result
 		if l.goes() {
@@ -130,7 +131,7 @@ func (r *run) send(ctx context.Context, b *batch) error {
 			}
 			// After a fault of the server's own, the line's fate stays unknown.
 			if l.once && got.Error == nil {
-				answered.Made[got.Schedule.Endpoint] = append(answered.Made[got.Schedule.Endpoint], l.id[:]...)
+				answered.Made[got.Schedule.Endpoint] = made{got.Schedule.ID, append(answered.Made[got.Schedule.Endpoint].Lines, l.id[:]...)}
 			} else if l.once && got.Status < http.StatusInternalServerError {
 				answered.Refused = append(answered.Refused, l.id[:]...)
 			}
@@ -164,7 +165,7 @@ func (r *run) exchange(ctx context.Context, b *batch) ([]result, error) {
 		}
 		if going++; l.once {
 			sent.Sent = append(sent.Sent, l.id[:]...)
-			if r.pasts[l.id].unanswered == 0 {
+			if r.pasts[l.id].unsure == 0 {
 				fresh = append(fresh, l.id[:]...)
 			}
 		}

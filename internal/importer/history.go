@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bide-dev/bide/client"
@@ -16,8 +17,8 @@ const receiptsHold = 23 * time.Hour
 type past struct {
 	line int
 	made bool
-	// unanswered is when the line was first sent without an answer, in Unix seconds, or 0.
-	unanswered int64
+	// unsure is the first time that the line may have gone in here, in Unix seconds, or 0.
+	unsure int64
 }
 
 // OverlapError says that lines of this file went in under another import's name. They may be
@@ -31,76 +32,142 @@ func (e *OverlapError) Error() string {
 	return fmt.Sprintf("%d of these lines, from line %d on, were imported before as %q", e.Lines, e.First, e.Other)
 }
 
+// sender is who sent a line. An answer settles only its own sender's requests, since another may work in another environment.
+type sender struct{ name, server, key string }
+
+type sending struct {
+	sender
+	line lineID
+}
+
+// arrival is lines of this file that went in, for one endpoint, in some environment.
+type arrival struct {
+	sender
+	at                 time.Time
+	endpoint, schedule string
+	lines              []lineID
+}
+
 // recall fills in what the journal knows of the file's lines.
 func (r *run) recall(ctx context.Context) error {
-	here, others := map[string]bool{}, map[lineID]string{}
-	err := r.journal.each(func(rec *record) error {
-		mine := rec.Name == r.Name
-		if !mine && r.NameChosen {
-			return nil
-		}
-		if rec.Server == r.Server {
-			r.amend(rec.Sent, func(id lineID, p *past) {
-				if !mine {
-					others[id] = rec.Name
-				} else if p.unanswered == 0 {
-					p.unanswered = rec.At.Unix()
-				}
-			})
-			r.amend(rec.Refused, func(id lineID, p *past) {
-				if delete(others, id); mine {
-					p.unanswered = 0
-				}
-			})
-		}
-		for endpoint, packed := range rec.Made {
-			var err error
-			r.amend(packed, func(id lineID, p *past) {
-				if _, known := here[endpoint]; !known && err == nil {
-					here[endpoint], err = r.isHere(ctx, endpoint, rec)
-				}
-				switch {
-				case mine:
-					p.made, p.unanswered = p.made || here[endpoint], 0
-				case here[endpoint]:
-					others[id] = rec.Name
-				case rec.Server == r.Server:
-					delete(others, id)
-				}
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	unanswered, arrivals, err := r.readJournal()
 	if err != nil {
 		return err
+	}
+	sightings, err := r.lookFor(ctx, arrivals)
+	if err != nil {
+		return err
+	}
+	others := map[lineID]string{}
+	note := func(id lineID, name string, at time.Time, sure bool) {
+		p := r.pasts[id]
+		switch {
+		case name != r.Name:
+			others[id] = name
+		case sure:
+			p.made = true
+		case p.unsure == 0 || at.Unix() < p.unsure:
+			p.unsure = at.Unix()
+		}
+		r.pasts[id] = p
+	}
+	for s, at := range unanswered {
+		if s.server == r.Server || s.key == r.keyPrint {
+			note(s.line, s.name, at, false)
+		}
+	}
+	for _, a := range arrivals {
+		seen, sameKey := sightings[a.endpoint], a.key == r.keyPrint
+		sure := seen == found || (seen == hidden && sameKey)
+		// A key that finds nothing of what it made has outlived it, or is the bootstrap key of a fresh server.
+		if sure || sameKey || (seen == hidden && a.server == r.Server) {
+			for _, id := range a.lines {
+				note(id, a.name, a.at, sure)
+			}
+		}
 	}
 	return r.overlap(others)
 }
 
-// amend visits those of the packed lines that this file has.
-func (r *run) amend(packed []byte, visit func(lineID, *past)) {
-	for _, id := range unpack(packed) {
-		if p, ok := r.pasts[id]; ok {
-			visit(id, &p)
-			r.pasts[id] = p
+// readJournal returns, for this file's lines, when each was first sent without an answer, and those that went in.
+func (r *run) readJournal() (unanswered map[sending]time.Time, arrivals []arrival, err error) {
+	unanswered = map[sending]time.Time{}
+	err = r.journal.each(func(rec *record) {
+		if rec.Name != r.Name && r.NameChosen {
+			return
 		}
-	}
+		by := sender{rec.Name, rec.Server, rec.Key}
+		for _, id := range r.inFile(rec.Sent) {
+			if _, earlier := unanswered[sending{by, id}]; !earlier {
+				unanswered[sending{by, id}] = rec.At
+			}
+		}
+		for _, id := range r.inFile(rec.Refused) {
+			delete(unanswered, sending{by, id})
+		}
+		for endpoint, m := range rec.Made {
+			a := arrival{by, rec.At, endpoint, m.Schedule, r.inFile(m.Lines)}
+			for _, id := range a.lines {
+				// The answer may be a replay, whose receipt is as old as the first request.
+				if first, ok := unanswered[sending{by, id}]; ok && first.Before(a.at) {
+					a.at = first
+				}
+				delete(unanswered, sending{by, id})
+			}
+			if len(a.lines) > 0 {
+				arrivals = append(arrivals, a)
+			}
+		}
+	})
+	return unanswered, arrivals, err
 }
 
-// isHere reports whether a record was made in this environment. An address cannot tell, since
-// another environment or a fresh server may be behind it; but no two have an endpoint's id in common.
-func (r *run) isHere(ctx context.Context, endpoint string, rec *record) (bool, error) {
-	_, err := r.API.Endpoints.Read(ctx, endpoint)
+// inFile returns those of the packed lines that this file has.
+func (r *run) inFile(packed []byte) []lineID {
+	return slices.DeleteFunc(unpack(packed), func(id lineID) bool { return r.pasts[id].line == 0 })
+}
+
+// sighting is what a read tells of whether something is in this environment.
+type sighting int
+
+const (
+	missing sighting = iota + 1
+	// hidden is what the key may not read.
+	hidden
+	found
+)
+
+func sightingOf(err error) (sighting, error) {
 	switch client.Code(err) {
 	case model.NotFound:
-		return false, nil
+		return missing, nil
 	case model.Forbidden:
-		return rec.Key == r.keyPrint, nil
+		return hidden, nil
 	}
-	return err == nil, err
+	return found, err
+}
+
+// lookFor tells, by endpoint, whether lines went in here. An address cannot tell, since another environment or a
+// fresh server may be behind it; but no two have an id in common. Any schedule vouches for an endpoint that is gone.
+func (r *run) lookFor(ctx context.Context, arrivals []arrival) (map[string]sighting, error) {
+	sightings := map[string]sighting{}
+	for _, a := range arrivals {
+		if sightings[a.endpoint] == 0 {
+			_, err := r.API.Endpoints.Read(ctx, a.endpoint)
+			if sightings[a.endpoint], err = sightingOf(err); err != nil {
+				return nil, err
+			}
+		}
+		if sightings[a.endpoint] != found {
+			_, err := r.API.Schedules.Read(ctx, a.schedule)
+			seen, err := sightingOf(err)
+			if err != nil {
+				return nil, err
+			}
+			sightings[a.endpoint] = max(sightings[a.endpoint], seen)
+		}
+	}
+	return sightings, nil
 }
 
 func (r *run) overlap(others map[lineID]string) error {

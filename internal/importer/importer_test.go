@@ -115,8 +115,91 @@ func TestReceiptsCoverAnotherMachine(t *testing.T) {
 func TestAnotherEnvironmentAtTheSameAddressGetsEveryLine(t *testing.T) {
 	f := newFixture(t)
 	f.expect(t.Context(), f.line, Totals{Created: 1}, nil, 1)
+	f.passDays()
 	f.use(servertest.Start(t))
 	f.expect(t.Context(), f.line, Totals{Created: 1}, nil, 1)
+}
+
+// importAs changes the key that imports, and not the one that counts schedules.
+func (f *fixture) importAs(scopes string) {
+	admin := f.server
+	key := servertest.Must[struct{ Token string }](admin, "POST /v1/keys", `{"name":"test","scopes":`+scopes+`}`)
+	f.use(admin.As(f.t, key.Token))
+	f.server = admin
+}
+
+func TestLinesAreKnownAfterTheirEndpointIsReplaced(t *testing.T) {
+	for name, erased := range map[string]bool{"by their schedule": false, "or else doubted": true} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			s, url := f.server, servertest.NewSink(t).URL
+			const line = `{"delaySeconds":9999999,"endpoint":"api"}`
+			old := servertest.Must[model.EndpointResult](s, "POST /v1/endpoints", model.EndpointInput{Name: "api", URL: url}).Endpoint.ID
+			f.expect(t.Context(), line, Totals{Created: 1}, nil, 1)
+
+			schedule := "/v1/schedules/" + servertest.List[model.Schedule](s, "/v1/schedules")[0].ID
+			next := servertest.Must[model.EndpointResult](s, "POST /v1/endpoints", model.EndpointInput{URL: url}).Endpoint.ID
+			servertest.Must[any](s, "PATCH "+schedule, model.ScheduleInput{Endpoint: next})
+			servertest.Must[any](s, "DELETE /v1/endpoints/"+old, nil)
+			servertest.Must[any](s, "PATCH /v1/endpoints/"+next, `{"name":"api"}`)
+			f.passDays()
+			if erased {
+				servertest.Must[any](s, "POST "+schedule+"/cancel", nil)
+				servertest.Must[any](s, "DELETE "+schedule, nil)
+				f.expect(t.Context(), line, Totals{Failed: 1}, nil, 0)
+				return
+			}
+			f.importAs(`["admin"]`)
+			f.expect(t.Context(), line, Totals{Skipped: 1}, nil, 1)
+		})
+	}
+}
+
+func TestANewKeyThatCannotReadEndpointsLoadsNothingTwice(t *testing.T) {
+	for _, row := range []struct {
+		name, scopes string
+		late         bool
+		want         Totals
+	}{
+		{name: "it finds the schedule", scopes: `["schedules:write","schedules:read"]`, late: true, want: Totals{Skipped: 1}},
+		{name: "receipts answer for it", scopes: `["schedules:write"]`, want: Totals{Skipped: 1}},
+		{name: "nothing can tell", scopes: `["schedules:write"]`, late: true, want: Totals{Failed: 1}},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			f := newFixture(t)
+			f.expect(t.Context(), f.line, Totals{Created: 1}, nil, 1)
+			if row.late {
+				f.passDays()
+			}
+			f.importAs(row.scopes)
+			f.expect(t.Context(), f.line, row.want, nil, 1)
+		})
+	}
+}
+
+func TestAnAnswerInAnotherEnvironmentSettlesNothingHere(t *testing.T) {
+	for _, row := range []struct {
+		name, address, scopes string
+		staged                Totals
+	}{
+		{name: "at another address", address: "another", scopes: `["admin"]`, staged: Totals{Created: 1}},
+		{name: "at the same address", address: "one address", scopes: `["admin"]`, staged: Totals{Created: 1}},
+		{name: "a refusal", address: "one address", scopes: `["schedules:write"]`, staged: Totals{Failed: 1}},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			f := newFixture(t)
+			production := f.server
+			f.answers = 0
+			f.expect(t.Context(), f.line, Totals{}, client.ErrNoAnswer, 1)
+			f.use(servertest.Start(t))
+			f.importAs(row.scopes)
+			f.answers, f.Server = 9, row.address
+			f.expect(t.Context(), f.line, row.staged, nil, row.staged.Created)
+			f.use(production)
+			f.passDays()
+			f.expect(t.Context(), f.line, Totals{Failed: 1}, nil, 1)
+		})
+	}
 }
 
 func TestOddLinesFailAlone(t *testing.T) {

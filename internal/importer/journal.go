@@ -23,9 +23,15 @@ type record struct {
 	Key    string    `json:"key"`
 	At     time.Time `json:"at"`
 	// Sent is written before a batch goes; Made, by endpoint, and Refused when it has been answered.
-	Sent    []byte            `json:"sent,omitzero"`
-	Made    map[string][]byte `json:"made,omitzero"`
-	Refused []byte            `json:"refused,omitzero"`
+	Sent    []byte          `json:"sent,omitzero"`
+	Made    map[string]made `json:"made,omitzero"`
+	Refused []byte          `json:"refused,omitzero"`
+}
+
+// made is the lines of a batch that went in for one endpoint, and the id of one of their schedules.
+type made struct {
+	Schedule string `json:"schedule"`
+	Lines    []byte `json:"lines"`
 }
 
 func openJournal(path string) (journal, error) {
@@ -48,14 +54,12 @@ func (j journal) add(r *record) error {
 	return j.file.Sync()
 }
 
-func (j journal) each(visit func(*record) error) error {
+func (j journal) each(visit func(*record)) error {
 	for reader := bufio.NewReader(j.file); ; {
 		text, err := reader.ReadBytes('\n')
 		var r record
 		if json.Unmarshal(text, &r) == nil {
-			if err := visit(&r); err != nil {
-				return err
-			}
+			visit(&r)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
