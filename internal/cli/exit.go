@@ -43,6 +43,15 @@ type exitError struct {
 
 func (e exitError) Unwrap() error { return e.error }
 
+// unsettledCreate is a create that failed, and may have been carried out all the same.
+type unsettledCreate struct {
+	error
+	// flags make a rerun the same request.
+	flags string
+}
+
+func (e unsettledCreate) Unwrap() error { return e.error }
+
 func exitf(status int, format string, args ...any) error {
 	return exitError{status, fmt.Errorf(format, args...)}
 }
@@ -92,8 +101,8 @@ func reportError(out io.Writer, err error, asJSON bool) {
 	case errors.Is(err, client.ErrNoAnswer):
 		text += "\nCheck BIDE_API_URL, and that the server is running."
 	}
-	if isCall && !refused && call.IdempotencyKey != "" && strings.HasSuffix(call.Operation, ".create") {
-		text += "\nTo try again without the risk of making two, add --idempotency-key " + call.IdempotencyKey
+	if create, ok := errors.AsType[unsettledCreate](err); ok {
+		text += "\nTo try again without the risk of making two, use " + create.flags
 	}
 	if !asJSON {
 		fmt.Fprintln(out, "bide:", terminal.SafeLines(text))

@@ -201,6 +201,26 @@ func (c *call) send(ctx context.Context) (client.Response, error) {
 	return response, err
 }
 
+// withRerun adds to a failed create how to repeat it. Being turned away proves nothing,
+// since an earlier try may have been carried out unheard.
+func (c *call) withRerun(s *session, err error) error {
+	failed, ok := errors.AsType[*client.Error](err)
+	if !ok || !c.Idempotent {
+		return err
+	}
+	if problem, ok := errors.AsType[*model.Problem](err); ok && problem.Status < http.StatusInternalServerError && problem.Code != model.RateLimited {
+		return err
+	}
+	flags := "--idempotency-key " + shellWord(failed.IdempotencyKey)
+	for _, f := range c.fields {
+		// A time such as +2h would be another by then, and the key would refuse it.
+		if sent, _ := c.values[f.JSON].(string); f.kind == instantField && sent != s.String(f.flag) {
+			flags += " --" + f.flag + " " + sent
+		}
+	}
+	return unsettledCreate{err, flags}
+}
+
 func (op operation) run(ctx context.Context, s *session) error {
 	c, err := op.prepare(ctx, s)
 	if err != nil {
@@ -208,7 +228,7 @@ func (op operation) run(ctx context.Context, s *session) error {
 	}
 	response, err := c.send(ctx)
 	if err != nil {
-		return err
+		return c.withRerun(s, err)
 	}
 	if response.Replayed() {
 		s.notef("This idempotency key was used before, so nothing new was made.")
