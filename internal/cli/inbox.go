@@ -87,7 +87,8 @@ func serveInbox(ctx context.Context, cmd *cli.Command) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	return inbox.Serve(ctx, listener, cmd.String("data"), config)
+	work := append([]string{cmd.String("forward")}, cmd.Args().Slice()...)
+	return inbox.Serve(ctx, listener, cmd.String("data"), work, config)
 }
 
 func inboxListCommand() *cli.Command {

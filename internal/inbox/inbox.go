@@ -25,11 +25,17 @@ const (
 )
 
 // Serve runs the inbox kept in dir until ctx ends, and then lets the work under way finish.
-func Serve(ctx context.Context, listener net.Listener, dir string, config receiver.Config) (err error) {
+// work says what the handler does; only processes with the same work may serve dir together.
+func Serve(ctx context.Context, listener net.Listener, dir string, work []string, config receiver.Config) (err error) {
 	defer listener.Close()
 	if _, err := receiver.NewVerifier(config); err != nil {
 		return err
 	}
+	share, err := join(dir, work)
+	if err != nil {
+		return err
+	}
+	defer share.Close()
 	if config.DB, err = create(dir); err != nil {
 		return err
 	}
@@ -72,9 +78,6 @@ func withHealth(inbox http.Handler) http.Handler {
 
 // create makes the file itself, since SQLite would let everyone read the stored bodies.
 func create(dir string) (*sql.DB, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
 	file, err := os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		err = file.Close()
