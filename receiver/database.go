@@ -30,6 +30,8 @@ type engine struct {
 	migrating string
 	// hasTable tells whether the table named by its placeholder exists.
 	hasTable string
+	// now reads the clock that start does, without a lock.
+	now func(ctx context.Context, pool *sql.DB) (int64, error)
 	// start makes a transaction durable and ready to write, and returns the time in Unix milliseconds.
 	start func(tx *transaction) (int64, error)
 	// writer and handler take turns at a database that has one write lock.

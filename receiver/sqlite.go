@@ -2,6 +2,7 @@ package receiver
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -20,6 +21,7 @@ func (db *database) useSQLite(ctx context.Context, busyTimeout int64, handlers i
 		picking:    "run_key IN (%s)",
 		connecting: fmt.Sprintf("PRAGMA busy_timeout = %d; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON", max(busyTimeout, lockTimeout.Milliseconds())),
 		hasTable:   "SELECT count(*) > 0 FROM sqlite_master WHERE name = ?",
+		now:        func(context.Context, *sql.DB) (int64, error) { return time.Now().UnixMilli(), nil },
 		start: func(tx *transaction) (int64, error) {
 			// Takes the write lock now. A transaction that reads first cannot wait for it later.
 			_, err := tx.exec("DELETE FROM {runs}_format WHERE 0")

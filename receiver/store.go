@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"time"
 )
@@ -22,6 +23,8 @@ const (
 	Failed      State = "failed"
 	Interrupted State = "interrupted"
 )
+
+func (s State) parked() bool { return s == Failed || s == Interrupted }
 
 var allStates = []State{Succeeded, Running, Pending, Failed, Interrupted}
 
@@ -57,19 +60,26 @@ func OpenStore(ctx context.Context, config Config) (*Store, error) {
 }
 
 // List yields the runs in the given states, or in all: state by state, and
-// oldest first within each. The loop may call Retry.
+// oldest first within each. The loop may call Retry: runs that are parked
+// after the list starts are left out, so none is yielded as parked twice.
 func (s *Store) List(ctx context.Context, states ...State) iter.Seq2[Run, error] {
 	if len(states) == 0 {
 		states = allStates
 	}
 	return func(yield func(Run, error) bool) {
+		started, err := s.db.now(ctx, s.db.pool)
+		if err != nil {
+			yield(Run{}, err)
+			return
+		}
+		time.Sleep(time.Millisecond) // so that whatever the loop parks has a later time
 		for _, state := range states {
 			if !slices.Contains(allStates, state) {
 				yield(Run{}, fmt.Errorf("%q is not a state: use one of %v", state, allStates))
 				return
 			}
 			for after, more := (listed{}), true; more; {
-				page, err := s.page(ctx, state, after)
+				page, err := s.page(ctx, state, after, started)
 				if err != nil {
 					yield(Run{}, err)
 					return
@@ -91,7 +101,11 @@ type listed struct {
 	stateAt int64
 }
 
-func (s *Store) page(ctx context.Context, state State, after listed) ([]listed, error) {
+func (s *Store) page(ctx context.Context, state State, after listed, started int64) ([]listed, error) {
+	until := int64(math.MaxInt64)
+	if state.parked() {
+		until = started
+	}
 	conn, err := s.db.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -99,8 +113,8 @@ func (s *Store) page(ctx context.Context, state State, after listed) ([]listed, 
 	defer conn.Close()
 	rows, err := conn.QueryContext(ctx, s.db.render(`
 		SELECT run_key, attempts, received_at, coalesce(last_error, ''), state_at FROM {runs}
-		WHERE state = ? AND state_at >= ? AND (state_at > ? OR run_key > ?) ORDER BY state_at, run_key LIMIT ?`),
-		string(state), after.stateAt, after.stateAt, after.RunKey, pageSize)
+		WHERE state = ? AND state_at BETWEEN ? AND ? AND (state_at > ? OR run_key > ?) ORDER BY state_at, run_key LIMIT ?`),
+		string(state), after.stateAt, until, after.stateAt, after.RunKey, pageSize)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +137,7 @@ func (s *Store) unpark(ctx context.Context, key string) (was State, err error) {
 		if was, err = tx.state(key); err != nil {
 			return err
 		}
-		if was != Failed && was != Interrupted {
+		if !was.parked() {
 			return fmt.Errorf("%w, and this one's state is %s", ErrNotParked, was)
 		}
 		_, err := tx.exec(`UPDATE {runs} SET state = 'pending', state_at = ?, attempts = 0, claim = NULL WHERE run_key = ?`, tx.now, key)

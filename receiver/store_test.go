@@ -163,3 +163,28 @@ func TestListPagesThroughRunsThatShareAMoment(t *testing.T) {
 		}
 	})
 }
+
+func TestAListLeavesOutWhatItsLoopParksAgain(t *testing.T) {
+	onBoth(t, func(s *site) {
+		verdicts := make(chan error, 2)
+		verdicts <- receiver.ErrPermanent
+		verdicts <- receiver.ErrInterrupted
+		close(verdicts)
+		inbox := s.start(receiver.Config{Handle: func(context.Context, receiver.Callback) error { return <-verdicts }})
+		s.send(inbox, "occ_1", 204)
+		s.await(receiver.Failed, 1)
+		listed := 0
+		for run, err := range inbox.List(s.Context(), receiver.Failed, receiver.Interrupted) {
+			if listed++; listed > 1 {
+				s.Fatalf("listed again: %+v", run)
+			}
+			if err := errors.Join(err, inbox.Retry(s.Context(), run.RunKey)); err != nil {
+				s.Fatal(err)
+			}
+			s.await(receiver.Interrupted, 1)
+		}
+		if next := s.list(inbox, receiver.Interrupted); listed != 1 || len(next) != 1 {
+			s.Errorf("listed %d runs and then %d, want 1 each time", listed, len(next))
+		}
+	})
+}

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fakeCallback, RawJson } from "@bide/api-client";
+import { fakeCallback, InterruptedError, PermanentError, RawJson } from "@bide/api-client";
 import type { PoolClient } from "pg";
 import { effects } from "./support/connection.js";
 import { newDatabase, reconnect, skipPostgres, testOnBoth } from "./support/databases.js";
@@ -108,6 +108,22 @@ for (const { name, idempotent, state, runs } of [
     assert.match([...first.logs, ...second.logs].join(), /run=occ_1 .*aborted/);
   });
 }
+
+testOnBoth("a list leaves out what its loop parks again", async (t, db) => {
+  const verdicts = [new PermanentError("no"), new InterruptedError("perhaps")];
+  const { inbox, deliver, reaches } = await openTestInbox(t, db, {
+    handle: () => Promise.reject(verdicts.shift()),
+  });
+  await deliver("occ_1");
+  await reaches("failed");
+  let listed = 0;
+  for await (const run of inbox.list("failed", "interrupted")) {
+    assert.equal(++listed, 1);
+    await inbox.retry(run.runKey);
+    await reaches("interrupted");
+  }
+  assert.equal(listed, 1);
+});
 
 testOnBoth("a handler at work keeps renewing its lease", async (t, db) => {
   const { open, opened } = gate();

@@ -47,12 +47,16 @@ export class Inbox {
   /** A route handler for whatever speaks Fetch, such as Next.js and Hono. */
   readonly fetch = (request: Request): Promise<Response> => serveFetch(this.#receive, request);
 
-  /** Yields the runs in the given states, or in all: state by state, and oldest first. The loop may call `retry`. */
+  /**
+   * Yields the runs in the given states, or in all: state by state, and oldest first. The loop may call
+   * `retry`: runs that are parked after the list starts are left out, so none is yielded as parked twice.
+   */
   async *list(...states: RunState[]): AsyncGenerator<Run> {
     if (this.#settings.inline) await this.#runner.upkeep();
+    const started = await this.#runs.moment();
     for (const state of states.length > 0 ? states : RUN_STATES) {
       if (!RUN_STATES.includes(state)) throw new SetupError(`A state is one of ${RUN_STATES.join(", ")}.`);
-      yield* this.#runs.list(state);
+      yield* this.#runs.list(state, started);
     }
   }
 

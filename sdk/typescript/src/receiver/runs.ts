@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { batched } from "./batch.js";
 import type { Delivery } from "./delivery.js";
 import type { Statement, Store } from "./store.js";
@@ -143,15 +144,25 @@ export class Runs {
     return (await this.#query<Run>(`SELECT state FROM ${this.#table} WHERE run_key = ?`, runKey))[0]?.state;
   }
 
-  /** Yields the runs in one state, oldest first. */
-  async *list(state: RunState): AsyncGenerator<Run> {
+  /** Reads the store's clock, and resolves once that has moved on: whatever is written next has a later time. */
+  async moment(): Promise<number> {
+    const [row] = await this.#query<{ now: unknown }>(`SELECT ${this.#now} AS now`);
+    await sleep(2); // A timer may fire up to 1 ms early.
+    return Number(row?.now);
+  }
+
+  /** Yields the runs in one state, oldest first, but for those that were parked after `started`. */
+  async *list(state: RunState, started: number): AsyncGenerator<Run> {
+    const until = state === "failed" || state === "interrupted" ? started : Number.MAX_SAFE_INTEGER;
     let after = { stateAt: 0, runKey: "" };
     let page: (Run & typeof after)[];
     do {
       page = await this.#query(
         `SELECT run_key AS "runKey", attempts, received_at AS "receivedAt", coalesce(last_error, '') AS "lastError", state_at AS "stateAt"
-         FROM ${this.#table} WHERE state = ? AND (state_at, run_key) > (?, ?) ORDER BY state_at, run_key LIMIT ${PAGE_SIZE}`,
+         FROM ${this.#table} WHERE state = ? AND state_at <= ? AND (state_at, run_key) > (?, ?)
+         ORDER BY state_at, run_key LIMIT ${PAGE_SIZE}`,
         state,
+        until,
         after.stateAt,
         after.runKey,
       );
