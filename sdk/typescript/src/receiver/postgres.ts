@@ -7,6 +7,9 @@ import { EscapedTransaction, type Statement, type Store } from "./store.js";
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL bide.open = on;
   SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
 
+// Short of a sender's usual 30 seconds, so that it hears the 503.
+const TIMEOUT_MS = 15_000;
+
 /** Keeps an inbox in your PostgreSQL database. The pool stays yours to end, after the inbox. */
 export function postgresStore(pool: Pool): Store<PoolClient, unknown> {
   if (typeof pool?.totalCount !== "number") {
@@ -25,11 +28,11 @@ export function postgresStore(pool: Pool): Store<PoolClient, unknown> {
     },
     synchronous: false,
     async define(table, sql) {
-      await transaction(pool, (client) =>
+      await bounded(pool, (client) =>
         client.query(`SELECT pg_advisory_xact_lock(hashtext('${table}')); ${sql}`),
       );
     },
-    query: (statement) => transaction(pool, (client) => rows(client, statement)),
+    query: (statement) => bounded(pool, (client) => rows(client, statement)),
     async transact(work, mark) {
       await transaction(pool, async (client) => {
         await work(client);
@@ -48,18 +51,43 @@ async function rows<Row>(client: PoolClient, { sql, params }: Statement): Promis
   return (await client.query(numbered, params)).rows;
 }
 
-/** Commits unless `work` throws or returns nothing. */
-async function transaction<T>(pool: Pool, work: (client: PoolClient) => Promise<T>): Promise<T> {
-  const client = await pool.connect();
+/** A transaction of the inbox's own. Others queue behind it, so it may not wait for ever on a silent connection. */
+async function bounded<T>(pool: Pool, work: (client: PoolClient) => Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`PostgreSQL did not answer within ${TIMEOUT_MS} ms`)),
+      TIMEOUT_MS,
+    );
+  });
+  try {
+    return await transaction(pool, work, expiry);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Commits unless `work` throws or returns nothing. It gives up, and destroys its client, if `expiry` rejects. */
+async function transaction<T>(
+  pool: Pool,
+  work: (client: PoolClient) => Promise<T>,
+  expiry?: Promise<never>,
+): Promise<T> {
+  const inTime = <Result>(step: Promise<Result>) => (expiry ? Promise.race([expiry, step]) : step);
+  const connecting = pool.connect();
+  const client = await inTime(connecting).catch((error: unknown) => {
+    connecting.then((late) => late.release(), ignore);
+    throw error;
+  });
   let broken = false;
   client.on("error", ignore);
   try {
-    await client.query(BEGIN);
-    const result = await work(client);
-    await client.query(result ? "COMMIT" : "ROLLBACK");
+    await inTime(client.query(BEGIN));
+    const result = await inTime(work(client));
+    await inTime(client.query(result ? "COMMIT" : "ROLLBACK"));
     return result;
   } catch (error) {
-    await client.query("ROLLBACK").catch(() => {
+    await inTime(client.query("ROLLBACK")).catch(() => {
       broken = true;
     });
     throw error;
