@@ -132,3 +132,17 @@ for (const [name, options, message] of [
   test(`set-up error: ${name}`, () =>
     assert.throws(() => new BideClient({ ...options }), { name: "SetupError", message }));
 }
+
+test("a bulk filter with an undefined member is not sent", async (t) => {
+  const { client, seen } = await scripted(t, []);
+  const refusal = { name: "TypeError", message: /filter\.endpoint is undefined/ };
+  const endpoint = undefined;
+  const body = { action: "cancel", filter: { status: "active", endpoint } } as const;
+  await assert.rejects(client.schedules.bulk(body), refusal);
+  await assert.rejects(client.requestDetailed("schedules.bulk", { body }), refusal);
+  await assert.rejects(
+    client.occurrences.bulk({ action: "cancel", filter: { state: "due", endpoint } }),
+    refusal,
+  );
+  assert.equal(seen.length, 0);
+});

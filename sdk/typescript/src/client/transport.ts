@@ -94,6 +94,7 @@ export class Transport {
       ? (request.idempotencyKey ?? headers.get("Idempotency-Key") ?? randomUUID())
       : undefined;
     let input = request.body;
+    if (id === "schedules.bulk" || id === "occurrences.bulk") checkFilter(input as BodyOf<typeof id>);
     if (id === "schedules.batch") input = withItemKeys(input as BodyOf<typeof id>, key);
     else if (key !== undefined) headers.set("Idempotency-Key", key);
     const body = input === undefined ? undefined : stringifyJson(input);
@@ -168,6 +169,14 @@ function bodyOf(response: Response, text: string): unknown {
         },
     response,
   );
+}
+
+// JSON drops an undefined member, and the action would reach all that it was meant to leave out.
+function checkFilter(bulk: { filter?: object }): void {
+  for (const [name, value] of Object.entries(bulk?.filter ?? {})) {
+    if (value === undefined)
+      throw new TypeError(`filter.${name} is undefined. Give it a value, or leave it out.`);
+  }
 }
 
 // A key for each item makes a batch safe to repeat. One without a list of items is left for the server to refuse.
