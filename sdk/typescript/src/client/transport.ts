@@ -35,6 +35,7 @@ type AnyRequest = CreateOptions & WriteOptions & { path?: object; query?: object
 
 const KEYED: readonly OperationId[] = ["schedules.create", "endpoints.create", "schedules.batch"];
 // These answer only after callbacks have been made, which an endpoint may take 900 s over.
+// Node's own fetch still gives up on the headers at 300 s: the README has the way round.
 const SLOW: readonly OperationId[] = ["endpoints.test", "clock.advance"];
 const SLOW_MS = 900_000;
 const REPEATABLE: readonly ErrorCode[] = ["no_answer", "rate_limited", "service_unavailable"];
