@@ -1,7 +1,8 @@
 // Package model holds the bodies of Bide's API. The server, the OpenAPI file and
 // the Go client all come from these types.
 //
-// In a request, a nil pointer or an empty value leaves the field out.
+// In a request, a zero value leaves the field out. A map that is empty but not nil
+// is sent, and in an update removes every entry.
 package model
 
 import (

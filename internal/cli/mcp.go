@@ -16,11 +16,14 @@ func mcpCommand() *cli.Command {
 		Flags:       connectionFlags(),
 		Before:      onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			baseURL, apiKey, err := connection(cmd)
+			baseURL, _, err := connection(cmd)
 			if err != nil {
 				return err
 			}
-			return mcp.Bridge(ctx, baseURL, apiKey)
+			return mcp.Bridge(ctx, baseURL, func() (string, error) {
+				_, apiKey, err := connection(cmd)
+				return apiKey, err
+			})
 		},
 	}
 }

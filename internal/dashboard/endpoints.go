@@ -1,6 +1,9 @@
 package dashboard
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
 )
@@ -16,7 +19,7 @@ var endpointGroups = []group{
 		{Name: "bodyMode", Kind: selectKind, Label: "Body", Options: []option{{"envelope", "An envelope with ids and the data"}, {"direct", "The data alone"}}},
 		{Name: "headers", Kind: pairsKind, Label: "Headers", Example: "X-Team: billing", Help: "One Name: value on each line."},
 		{Name: "secretHeaders", Kind: pairsKind, Label: "Secret headers", Example: "Authorization: Bearer …",
-			Help: "Encrypted, and never shown again. Leave it empty to keep those that are set."},
+			Help: "Encrypted, and never shown again."},
 		{Name: "signatureHeader", Kind: textKind, Label: "Signature header"},
 	}},
 	{Title: "Limits", Folded: true, Fields: []field{
@@ -85,9 +88,23 @@ func (v *visit) renderSigningSecret(title string, result *model.EndpointSecret) 
 	})
 }
 
+// groupsToEdit names the secret headers that are set, since the form cannot show them.
+func groupsToEdit(e model.Endpoint) []group {
+	groups := slices.Clone(endpointGroups)
+	for g := range groups {
+		groups[g].Fields = slices.Clone(groups[g].Fields)
+		for i, f := range groups[g].Fields {
+			if f.Name == "secretHeaders" && len(e.SecretHeaderNames) > 0 {
+				groups[g].Fields[i].Help = "Set now: " + strings.Join(e.SecretHeaderNames, ", ") + ". What you enter replaces all of them; leave it empty to keep them."
+			}
+		}
+	}
+	return groups
+}
+
 func editEndpoint(v *visit) {
 	e := read[model.EndpointResult](v, "endpoints.read", service.Call{Param: v.id()}).Endpoint
-	if m := v.edit(v.blank(endpointGroups).load(e, "retry").from(e.Version)); m != nil {
+	if m := v.edit(v.blank(groupsToEdit(e)).load(e, "retry").from(e.Version)); m != nil {
 		v.render("form", "Edit endpoint", m)
 	}
 }

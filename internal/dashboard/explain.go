@@ -32,8 +32,15 @@ var reasons = map[string]string{
 // past puts the reasons that can be either into the past.
 var past = strings.NewReplacer(" is paused", " was paused", " has not ", " had not ")
 
-// Why answers "why has this not arrived?" in one sentence.
+// Why answers "why has this not arrived?".
 func (v *visit) Why(o model.Occurrence, s model.Schedule) string {
+	if o.SkippedCount > 0 && o.State != model.SkippedStale {
+		return v.whyThisRun(o, s) + " The redelivery is of this run alone, not of the " + number(o.SkippedCount) + " skipped after it."
+	}
+	return v.whyThisRun(o, s)
+}
+
+func (v *visit) whyThisRun(o model.Occurrence, s model.Schedule) string {
 	reason := cmp.Or(reasons[or(o.Reason, "")], "it is about to be sent")
 	now := model.Time{Time: v.Now}
 	next, finished := v.At(or(o.NextAttemptAt, o.PlannedFor)).Relative, v.At(or(o.FinishedAt, now)).Relative
@@ -69,7 +76,7 @@ func (v *visit) Why(o model.Occurrence, s model.Schedule) string {
 	case model.Succeeded:
 		return fmt.Sprintf("It has arrived: the receiver accepted attempt %d %s.", o.Attempts, finished)
 	case model.TerminalFailed:
-		return fmt.Sprintf("Attempt %d failed%s, and Bide gave up %s because %s.", o.Attempts, last, finished, reason)
+		return fmt.Sprintf("Attempt %d was not confirmed%s, and Bide gave up %s because %s.", o.Attempts, last, finished, reason)
 	case model.SkippedStale:
 		if o.SkippedCount > 1 {
 			return fmt.Sprintf("This run and the %s after it were skipped because %s.", number(o.SkippedCount-1), past.Replace(reason))

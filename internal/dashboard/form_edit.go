@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"slices"
@@ -13,7 +14,7 @@ import (
 // conflict is a field that someone else changed while a form was open.
 type conflict struct {
 	Label, Theirs string
-	// Yours is set if the visitor changed the field too.
+	// Yours is set if saving would replace theirs.
 	Yours *string
 }
 
@@ -82,19 +83,21 @@ func (m *form) savedIn(current *form) bool {
 func (m *form) rebase(current *form) *form {
 	merged := current.clone()
 	for _, f := range m.fields() {
-		if current.digest(f) != m.Hidden.Get("was."+f.Name) {
-			c := conflict{Label: f.Label, Theirs: current.shown(f)}
-			if m.changed(f) {
-				c.Yours = new(m.shown(f))
-			}
-			merged.Conflicts = append(merged.Conflicts, c)
-		}
 		if !m.changed(f) || !m.applies(f) {
 			continue
 		}
 		merged.Values[f.Name], merged.Values[f.Name+".unit"] = m.Values[f.Name], m.Values[f.Name+".unit"]
 		if !merged.applies(f) {
 			merged.Values[f.On] = m.Values[f.On]
+		}
+	}
+	for _, f := range m.fields() {
+		if current.digest(f) != m.Hidden.Get("was."+f.Name) {
+			c := conflict{Label: f.Label, Theirs: current.shown(f)}
+			if merged.digest(f) != current.digest(f) {
+				c.Yours = new(cmp.Or(merged.shown(f), "Empty"))
+			}
+			merged.Conflicts = append(merged.Conflicts, c)
 		}
 	}
 	return merged

@@ -66,7 +66,29 @@ func TestAConflictKeepsTheVisitorsTrigger(t *testing.T) {
 	path := "/schedules/" + schedule(s, `{"cron":"@daily"}`).Schedule.ID
 	form := signedIn(t, s, s.Token).get(path + "/edit")
 	s.Call("PATCH /v1"+path, `{"everySeconds":7200,"name":"theirs"}`)
-	form.submit("cron", "@weekly").shows(http.StatusConflict, "On an interval", "2 hours").submit().shows(http.StatusOK, "@weekly", "theirs")
+	conflict := form.submit("cron", "@weekly").shows(http.StatusConflict, "On an interval", "2 hours")
+	if n := strings.Count(conflict.source, "theirs stays"); n != 1 {
+		t.Errorf("%d fields are said to stay, want only the name", n)
+	}
+	conflict.submit().shows(http.StatusOK, "@weekly", "theirs")
+}
+
+func TestAnEditSaysWhatItCannotShow(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	b, made := signedIn(t, s, s.Token), schedule(s, `{"everySeconds":7200}`).Schedule
+	s.Call("PATCH /v1/endpoints/"+made.Endpoint, `{"secretHeaders":{"A":"1","B":"2"}}`)
+	b.get("/endpoints/"+made.Endpoint+"/edit").shows(http.StatusOK, "Set now: A, B. What you enter replaces all")
+
+	form := b.get("/schedules/" + made.ID + "/edit")
+	was := regexp.MustCompile(`name="was.everySeconds" value="(.*?)"`).FindStringSubmatch(form.source)[1]
+	for hours, want := range map[string]string{"2": "keeps its times", "3": "Shown in"} {
+		b.request("POST /schedules/preview", url.Values{
+			"version": {"1"}, "was.everySeconds": {was}, "kind": {"every"}, "everySeconds": {hours}, "everySeconds.unit": {"3600"},
+		}).shows(http.StatusOK, want)
+	}
+	s.Call("POST /v1/schedules/"+made.ID+"/cancel", nil)
+	form.submit("name", "late").shows(http.StatusConflict, "is cancelled")
 }
 
 func TestACreateIsSafeToSendTwice(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bide-dev/bide/internal/dashboard"
+	"github.com/bide-dev/bide/internal/server"
 	"github.com/bide-dev/bide/internal/servertest"
 	"github.com/bide-dev/bide/model"
 )
@@ -123,6 +124,16 @@ func TestABulkStepThatIsRepeatedSendsNothingTwice(t *testing.T) {
 	preview.submit("dryRun", "false").shows(http.StatusOK, `"matched":0`)
 }
 
+func TestTheTimelinesLabelsFollowDaylightSaving(t *testing.T) {
+	t.Parallel()
+	now := time.Date(2030, 3, 31, 12, 0, 0, 0, time.UTC)
+	s := servertest.Start(t, func(c *server.Config) { c.Clock = func() time.Time { return now } })
+	b := signedIn(t, s, s.Token)
+	b.setCookie("bide_zone", "Europe/Berlin")
+	// The first column is Saturday's 13:30 and each is half an hour, so 18:00 is 9 of 71 columns along.
+	b.get("/timeline").shows(http.StatusOK, `x="12.68%"`)
+}
+
 func TestWhy(t *testing.T) {
 	t.Parallel()
 	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -143,9 +154,11 @@ func TestWhy(t *testing.T) {
 		{model.Occurrence{State: model.Ambiguous, Attempts: 1, NextAttemptAt: before, Reason: new("endpoint_paused"), LastError: new("TLS: cut off.")}, model.Active,
 			"Attempt 1 may have arrived but was not confirmed (TLS: cut off), and the next is held up because its endpoint is paused."},
 		{model.Occurrence{State: model.TerminalFailed, Attempts: 4, FinishedAt: before, Reason: new("max_attempts"), LastError: refused}, model.Completed,
-			"Attempt 4 failed (the receiver answered 500), and Bide gave up 3 hours ago because it had no attempts left."},
+			"Attempt 4 was not confirmed (the receiver answered 500), and Bide gave up 3 hours ago because it had no attempts left."},
 		{model.Occurrence{State: model.SkippedStale, SkippedCount: 4, Reason: new("paused")}, model.Active,
 			"This run and the 3 after it were skipped because its schedule was paused."},
+		{model.Occurrence{State: model.Succeeded, Attempts: 1, FinishedAt: before, SkippedCount: 3}, model.Active,
+			"It has arrived: the receiver accepted attempt 1 3 hours ago. The redelivery is of this run alone, not of the 3 skipped after it."},
 		{model.Occurrence{State: model.Cancelled, Reason: new("schedule_cancelled")}, model.Cancelled,
 			"Nothing was sent because its schedule was cancelled."},
 	} {

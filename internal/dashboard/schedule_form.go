@@ -3,6 +3,7 @@ package dashboard
 import (
 	"slices"
 
+	"github.com/bide-dev/bide/internal/core"
 	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
 )
@@ -10,9 +11,10 @@ import (
 var recurring = []string{"every", "cron"}
 
 var (
-	nameField   = field{Name: "name", Kind: textKind, Label: "Name", Help: "Optional and unique. Search finds it."}
-	labelsField = field{Name: "labels", Kind: pairsKind, Label: "Labels", Example: "team: billing", Help: "One key: value on each line."}
-	retryFields = []field{
+	nameField     = field{Name: "name", Kind: textKind, Label: "Name", Help: "Optional and unique. Search finds it."}
+	labelsField   = field{Name: "labels", Kind: pairsKind, Label: "Labels", Example: "team: billing", Help: "One key: value on each line."}
+	intervalField = field{Name: "everySeconds", Kind: secondsKind, Label: "Interval", Required: true, On: "kind", Is: []string{"every"}}
+	retryFields   = []field{
 		{Name: "retry.initialSeconds", Kind: secondsKind, Label: "First retry after"},
 		{Name: "retry.maxSeconds", Kind: secondsKind, Label: "Longest wait"},
 		{Name: "retry.maxAttempts", Kind: numberKind, Label: "Most attempts"},
@@ -24,7 +26,7 @@ var whenGroup = group{Title: "When", Fields: []field{
 	{Name: "kind", Kind: radioKind, Label: "Trigger", Options: []option{{"delay", "After a delay"}, {"at", "At a time"}, {"every", "On an interval"}, {"cron", "Cron"}}},
 	{Name: "delaySeconds", Kind: secondsKind, Label: "Delay", Required: true, On: "kind", Is: []string{"delay"}},
 	{Name: "at", Kind: instantKind, Label: "Time", Required: true, On: "kind", Is: []string{"at"}},
-	{Name: "everySeconds", Kind: secondsKind, Label: "Interval", Required: true, On: "kind", Is: []string{"every"}},
+	intervalField,
 	{Name: "cron", Kind: textKind, Label: "Cron expression", Required: true, On: "kind", Is: []string{"cron"},
 		Example: "0 9 * * MON-FRI", Help: "Minute, hour, day of the month, month, weekday."},
 	{Name: "timeZone", Kind: textKind, Label: "Time zone", Example: "UTC", On: "kind", Is: []string{"cron"}},
@@ -80,6 +82,10 @@ func createSchedule(v *visit) {
 
 func editSchedule(v *visit) {
 	s := read[model.ScheduleResult](v, "schedules.read", service.Call{Param: v.id()}).Schedule
+	if s.Status == model.Completed || s.Status == model.Cancelled {
+		v.refuse(core.Refuse(model.StateConflict, "The schedule is %s, so it cannot be changed. Create a new one instead.", s.Status))
+		return
+	}
 	current := v.blank(v.scheduleGroups(s.Endpoint))
 	if s.Recurrence.Kind != "cron" {
 		current.Values.Set("timeZone", current.Zone())
@@ -102,5 +108,12 @@ func previewSchedule(v *visit) {
 	if problem != nil {
 		problem = m.blame(problem)
 	}
-	v.render("preview", "", data{"Preview": preview, "Refusal": problem, "Recurs": slices.Contains(recurring, v.Param("kind"))})
+	// A preview is of a new schedule. One that is edited has a phase, and runs behind it.
+	m.Hidden = v.r.PostForm
+	edited := m.Hidden.Has("version")
+	v.render("preview", "", data{
+		"Preview": preview, "Refusal": problem, "Recurs": slices.Contains(recurring, v.Param("kind")),
+		"KeepsTimes": edited && v.Param("kind") == "every" && v.Param("startAt") == "" && !m.changed(intervalField),
+		"HasRun":     edited && v.Param("maxRuns") != "",
+	})
 }

@@ -18,7 +18,8 @@ import (
 
 // Bridge relays the messages on standard input and output to a server, until
 // the input or ctx ends. It reads no arguments or results, so no number is rounded.
-func Bridge(ctx context.Context, baseURL, apiKey string) error {
+// It asks for the key at each request, since a `bide dev` that restarts has a new one.
+func Bridge(ctx context.Context, baseURL string, apiKey func() (string, error)) error {
 	agent, err := new(mcp.StdioTransport).Connect(ctx)
 	if err != nil {
 		return err
@@ -82,11 +83,15 @@ func explain(baseURL string, err error) *jsonrpc.Error {
 
 // keyed sends an API key. It turns a refusal into an error, which the SDK would
 // reduce to its status, and a redirect too, which would take the key elsewhere.
-type keyed string
+type keyed func() (string, error)
 
 func (key keyed) RoundTrip(r *http.Request) (*http.Response, error) {
+	token, err := key()
+	if err != nil {
+		return nil, err
+	}
 	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+string(key))
+	r.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err != nil || (response.StatusCode/100 != 3 && response.Header.Get("Content-Type") != problemType) {
 		return response, err

@@ -128,7 +128,7 @@ test("a failed occurrence says why, and its page follows a redelivery live", asy
   await open(`/occurrences/${occurrence.id}`);
   assert.match(
     await page.locator("#why").innerText(),
-    /^Attempt 1 failed \(the receiver answered 410\), and Bide gave up/,
+    /^Attempt 1 was not confirmed \(the receiver answered 410\), and Bide gave up/,
   );
   await see(page, "No such order.");
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +24,14 @@ func (p program) mcp(t *testing.T) {
 	s, sink := servertest.Start(t, func(c *server.Config) { c.Listen = proctest.FreeAddr(t) }), servertest.NewSink(t)
 	endpoint := servertest.Must[model.EndpointSecret](s, "POST /v1/endpoints", model.EndpointInput{URL: sink.URL}).Endpoint.ID
 	key := servertest.Must[model.KeyToken](s, "POST /v1/keys", model.KeyInput{Name: "agent", Scopes: []string{model.SchedulesWrite}})
-	agent := mcptest.Connect(t, &mcp.CommandTransport{Command: p.command(t, []string{"BIDE_API_URL=" + s.URL, "BIDE_API_KEY=" + key.Token}, "mcp")})
+	keyFile := filepath.Join(t.TempDir(), "key")
+	useKey := func(token string) {
+		if err := os.WriteFile(keyFile, []byte(token), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	useKey(key.Token)
+	agent := mcptest.Connect(t, &mcp.CommandTransport{Command: p.command(t, []string{"BIDE_API_URL=" + s.URL, "BIDE_API_KEY_FILE=" + keyFile}, "mcp")})
 	if names := agent.ToolNames(); !slices.Contains(names, "schedules_create") || slices.Contains(names, "schedules_list") {
 		t.Errorf("offered %s", names)
 	}
@@ -43,6 +52,8 @@ func (p program) mcp(t *testing.T) {
 	}
 	servertest.Must[any](s, "DELETE /v1/keys/"+key.Key.ID, nil)
 	refused(create, "revoked")
+	useKey(s.Token)
+	mcptest.Must[model.ScheduleResult](agent, "schedules_create", create)
 }
 
 // mcpByHand speaks an earlier version of the protocol, and ends its input at once.

@@ -9,7 +9,9 @@ addEventListener("pageshow", () => {
 let confirmed = false;
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (event.defaultPrevented || !(form instanceof HTMLFormElement) || form.method !== "post") return;
+  if (event.defaultPrevented || !(form instanceof HTMLFormElement)) return;
+  // A field named "method" hides the form's own property.
+  if (form.getAttribute("method") !== "post") return;
   if (sent.has(form)) {
     event.preventDefault();
   } else if (submitter?.dataset.confirm && !confirmed) {
