@@ -179,10 +179,10 @@ func (w *world) act() {
 			w.note("run now: %v", err)
 		}
 	case "update":
-		old := w.definition.Rule
+		old, come := w.definition.Rule, s.ComeBy(w.turn.Now)
 		if d, r := w.draw(false); w.turn.Redefine(s, &d) == nil {
 			if w.adopt(d, r); old != nil && (d.Rule == nil || d.Rule.Timing != old.Timing) {
-				w.handOver(core.Millis(old.Jitter) * core.Second)
+				w.handOver(come, core.Millis(old.Jitter)*core.Second)
 			}
 		}
 	case "cancel a run":
@@ -195,12 +195,12 @@ func (w *world) act() {
 }
 
 // handOver gives the new rule the times that jitter was still holding back.
-func (w *world) handOver(jitter core.Millis) {
+func (w *world) handOver(come, jitter core.Millis) {
 	since, now := w.schedule.Since, w.turn.Now
-	if since < now-jitter || since > now {
+	if come < now-jitter || since < come || since > now {
 		w.fail("the new rule starts at %d", since-epoch)
 	}
-	w.owed = slices.DeleteFunc(w.owed, func(t core.Millis) bool { return t > since })
+	w.owed = slices.DeleteFunc(w.owed, func(t core.Millis) bool { return t > come })
 	for at := since - since%core.Second + core.Second; at <= now && !w.schedule.Status.Finished(); at += core.Second {
 		if w.rule.has(at) {
 			w.owed = append(w.owed, at)

@@ -30,9 +30,11 @@ type Event struct {
 	Run RunRef
 }
 
-// ReportHealth notes the event, if any, in a change of an endpoint's health.
+// ReportHealth changes an endpoint's health, and notes the event in that, if any.
 func (t *Turn) ReportHealth(e *Endpoint, health Health) {
-	t.reportFailing(e, e.Failing, health.Failing)
+	was := e.failing()
+	e.Health = health
+	t.reportFailing(e, was)
 }
 
 // Verdict is the end of an attempt that counts towards its endpoint's Streak.
@@ -43,7 +45,7 @@ type Verdict struct {
 
 // CountStreak applies those of the turn's verdicts that are on an endpoint.
 func (t *Turn) CountStreak(e *Endpoint) {
-	before := e.Streak
+	was := e.failing()
 	for _, v := range t.Verdicts {
 		switch {
 		case v.Endpoint.Ref != e.Ref:
@@ -53,11 +55,13 @@ func (t *Turn) CountStreak(e *Endpoint) {
 			e.Streak = min(e.Streak+1, LongStreak)
 		}
 	}
-	t.reportFailing(e, before == LongStreak, e.Streak == LongStreak)
+	t.reportFailing(e, was)
 }
 
-func (t *Turn) reportFailing(e *Endpoint, was, is bool) {
-	switch {
+func (e *Endpoint) failing() bool { return e.Failing || e.Streak == LongStreak }
+
+func (t *Turn) reportFailing(e *Endpoint, was bool) {
+	switch is := e.failing(); {
 	case is && !was:
 		t.Events = append(t.Events, Event{Type: EndpointFailing, Env: e.Env, Endpoint: e.Key})
 	case was && !is:
@@ -125,8 +129,8 @@ func (t *Turn) Retract(opposite, theirs *Schedule, events []Event) error {
 		return nil
 	}
 	var data alertData
-	if err := json.Unmarshal(opposite.Data, &data); err != nil {
-		return err
+	if err := json.Unmarshal(opposite.Data, &data); err != nil || len(data.EndpointIDs) == maxAlertIDs {
+		return err // A full list may stand for more.
 	}
 	for _, event := range events {
 		if i := slices.Index(data.EndpointIDs, EndpointID.Of(event.Endpoint)); i >= 0 {

@@ -79,6 +79,8 @@ type Occurrence struct {
 	// BudgetFrom is when the first attempt started, on a clock that stops during pauses.
 	BudgetFrom Millis
 	ExpiresAt  Millis
+	// QueuedUntil is the end of a head's wait behind an earlier run, if that does not count as a miss.
+	QueuedUntil Millis
 	// AcknowledgeBy is when silence makes an attempt that is HeldByReceiver ambiguous.
 	AcknowledgeBy Millis
 	// Payload and Retry are the schedule's as of the first attempt.
@@ -140,8 +142,8 @@ func (t *Turn) plan(s *Schedule, o *Occurrence, at Millis) {
 	t.save(o)
 }
 
-// excuse starts a queued head's grace period now, so that its wait does not count as a miss.
-func (o *Occurrence) excuse(now Millis) { o.NextAt = max(o.PlannedFor, now) }
+// graceFrom is when a head's grace period starts.
+func (o *Occurrence) graceFrom() Millis { return max(o.PlannedFor, o.QueuedUntil) }
 
 // wentSmoothly decides whether a wait behind this run is excused. Long work is what the queue is for; retries are an outage.
 func (o *Occurrence) wentSmoothly() bool { return o.State == Succeeded && o.Attempts == 1 }
@@ -208,9 +210,10 @@ func (t *Turn) finish(s *Schedule, o *Occurrence, state State, reason string) {
 	case s.Queued && s.Unfinished == 1:
 		s.Queued = false
 		head := s.Pending()
-		if t.plan(s, head, head.PlannedFor); o.wentSmoothly() {
-			head.excuse(t.Now)
+		if head.QueuedUntil = 0; o.wentSmoothly() {
+			head.QueuedUntil = t.Now
 		}
+		t.plan(s, head, head.PlannedFor)
 	case s.Unfinished == 0 && !s.Status.Finished():
 		s.Revised = s.Revised || s.Status == Paused || s.Name != "" || s.Rule != nil
 		s.Status, s.UpdatedAt = Completed, t.Now

@@ -44,8 +44,8 @@ func (t *Turn) claimHead(s *Schedule, head *Occurrence) *Occurrence {
 	}
 	s.Runs++
 	t.passThrough(s, head.Slot.Time())
-	if s.HasHead && head.NextAt > head.PlannedFor {
-		s.Pending().excuse(t.Now) // It has waited in the same queue.
+	if s.HasHead && head.QueuedUntil > head.PlannedFor {
+		s.Pending().QueuedUntil = t.Now // It has waited in the same queue.
 	}
 	return head
 }
@@ -61,8 +61,8 @@ func (t *Turn) applyOverlap(s *Schedule, run *Occurrence, ended Millis) {
 	case s.Rule.Overlap == OverlapSkip && head.PlannedFor >= run.StartedAt:
 		nominal := head.Slot.Time()
 		t.skipThrough(s, head, s.last(nominal, min(ended, t.Now)-1-(head.PlannedFor-nominal)), ReasonOverlap)
-	case s.Rule.Overlap == OverlapQueue && run.wentSmoothly() && head.NextAt+Millis(s.Rule.Grace)*Second >= run.StartedAt:
-		head.excuse(t.Now)
+	case s.Rule.Overlap == OverlapQueue && run.wentSmoothly() && head.graceFrom()+Millis(s.Rule.Grace)*Second >= run.StartedAt:
+		head.QueuedUntil = t.Now
 		t.save(head)
 	}
 }
@@ -70,7 +70,7 @@ func (t *Turn) applyOverlap(s *Schedule, run *Occurrence, ended Millis) {
 // notToRun gives the nominal time up to which runs are skipped, and why.
 func (s *Schedule) notToRun(head *Occurrence, now Millis) (upTo Millis, reason string) {
 	nominal := head.Slot.Time()
-	grace, waited := Millis(s.Rule.Grace)*Second, now-head.NextAt
+	grace, waited := Millis(s.Rule.Grace)*Second, now-head.graceFrom()
 	now -= head.PlannedFor - nominal
 	if missed := now - grace - 1; waited > grace {
 		switch s.Rule.CatchUp {

@@ -99,9 +99,7 @@ func (t *Turn) requeue(s *Schedule) {
 	for _, o := range s.Open {
 		switch {
 		case o.State == Planned && o.Redelivery == 0:
-			excused := o.NextAt
 			t.plan(s, o, o.PlannedFor)
-			o.excuse(excused)
 		case o.State != Dispatching:
 			o.Parked = s.Status == Paused
 			t.save(o)

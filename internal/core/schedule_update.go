@@ -54,8 +54,11 @@ func (t *Turn) Redefine(s *Schedule, d *Definition) error {
 	return nil
 }
 
-// CheckEditable refuses to change a finished schedule.
+// CheckEditable refuses to change a finished schedule, or an alert, whose data Bide reads again.
 func (s *Schedule) CheckEditable() error {
+	if s.Alert != "" {
+		return conflict("The schedule is one of Bide's own alerts, so it cannot be changed.")
+	}
 	if s.Status.Finished() {
 		return conflict("The schedule is %s, so it cannot be changed. Create a new one instead.", s.Status)
 	}
@@ -126,6 +129,9 @@ func (t *Turn) replan(s *Schedule, d *Definition) {
 		s.owe(come)
 	}
 	s.Options, s.At, s.Trace, s.Since = d.Options, 0, "", come
+	if old != nil && (old.Pattern != d.Rule.Pattern || old.StartAt != d.Rule.StartAt) {
+		s.Since = s.comeBy(t.Now) // Other times are not owed, and less jitter would put them in the past.
+	}
 	if !s.History {
 		s.begin(t.Now) // Only a first rule may reach into the past, where an earlier one's runs have their ids.
 	} else if old == nil || old.Every != d.Rule.Every || (old.StartAt != d.Rule.StartAt && (d.Rule.StartAt != 0 || old.StartAt > t.Now)) {

@@ -126,6 +126,16 @@ func (b *board) handOver(now core.Millis) (wakes []store.Wake) {
 	return wakes
 }
 
+// forgo returns the heads of the lanes that a stopping node does not hold. It may be the only one to know of them.
+func (b *board) forgo() (wakes []store.Wake) {
+	for _, l := range b.lanes {
+		if l.hold == nil && l.head != core.Never {
+			wakes = append(wakes, store.Wake{Lane: l.ref, At: l.head})
+		}
+	}
+	return wakes
+}
+
 // nextTimer is when expire next has something to do.
 func (b *board) nextTimer() core.Millis {
 	if len(b.timers) == 0 {

@@ -149,3 +149,15 @@ func TestADeletedEndpointLeavesNoLaneThoughItWasFailing(t *testing.T) {
 		t.Error("the lane is kept")
 	}
 }
+
+func TestAStoppingNodeTellsOfALaneThatItHasLetRest(t *testing.T) {
+	b := newBoard(1024)
+	l := b.crowd(1, 1)[0]
+	b.pick(epoch)
+	l.head = epoch + core.Minute
+	b.place(l, epoch)
+	b.expire(epoch + restAfter)
+	if got := append(b.forgo(), b.handOver(epoch+restAfter)...); !slices.Equal(got, []store.Wake{{Lane: l.ref, At: l.head}}) {
+		t.Errorf("it tells of %v", got)
+	}
+}

@@ -43,9 +43,12 @@ type Dispatcher struct {
 	senders crew[errand]
 	// unsettled holds the attempts that this process has started and not yet recorded.
 	unsettled map[attemptRef]struct{}
-	next      round
-	rescan    bool
-	idlers    []chan core.Millis
+	lastSeen  core.Millis
+	// forgone is set once a stopping node has told the others of the lanes that it does not hold.
+	forgone bool
+	next    round
+	rescan  bool
+	idlers  []chan core.Millis
 	// pacedUntil is when the last rate window that this node has sent into closes.
 	pacedUntil core.Millis
 }
@@ -183,6 +186,8 @@ func (d *Dispatcher) collect() {
 	d.inbox = inbox{results: make([]result, 0, len(in.results))}
 	d.mu.Unlock()
 	now := d.Store.Clock.Millis()
+	// After the clock has stepped back, a survey has every lane work out its wait again.
+	d.rescan, d.lastSeen = d.rescan || now < d.lastSeen-core.Second, now
 	for i := range in.results {
 		res, l := &in.results[i].Result, in.results[i].lane
 		d.board.occupy(l, -1)

@@ -23,11 +23,14 @@ func (d *Dispatcher) step(stopping bool) (worked bool, err error) {
 		r.released = append(r.released, d.board.expire(now)...)
 		r.picks = d.board.pick(now)
 	} else if len(r.results) == 0 {
+		if !d.forgone { // Once, since a node hears its own notices too.
+			r.handedOver, d.forgone = d.board.forgo(), true
+		}
 		for _, w := range d.board.handOver(now) {
 			r.released, r.handedOver = append(r.released, w.Lane.Key), append(r.handedOver, w)
 		}
 	}
-	if len(r.results)+len(r.picks)+len(r.released) == 0 {
+	if len(r.results)+len(r.picks)+len(r.released)+len(r.handedOver) == 0 {
 		return false, nil
 	}
 	var other *round

@@ -2,7 +2,7 @@ package service
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/bide-dev/bide/internal/core"
@@ -25,12 +25,15 @@ func newReporter(read func(context.Context, func(*store.Tx) error) error) report
 }
 
 func (r reporter) run(ctx context.Context, fn func(*store.Tx) error) error {
-	const credit = time.Second // What one page asks for need not wait.
+	const (
+		credit   = time.Second // What one page asks for need not wait.
+		patience = 10 * time.Second
+	)
 	var next time.Time
 	select {
 	case next = <-r.turn:
-	case <-ctx.Done():
-		return errors.Join(store.ErrUnavailable, ctx.Err())
+	case <-time.After(patience):
+		return fmt.Errorf("%w: too many forecasts and stats are waiting", store.ErrUnavailable)
 	}
 	time.Sleep(time.Until(next))
 	began := time.Now()

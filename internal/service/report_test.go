@@ -2,7 +2,9 @@ package service
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,7 +12,7 @@ import (
 	"github.com/bide-dev/bide/internal/store"
 )
 
-func TestReportsTakeTurnsAndLeaveGaps(t *testing.T) {
+func TestReportsTakeTurnsAndLeaveGapsAndDoNotPileUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var ended time.Time
 		var gaps []time.Duration
@@ -30,6 +32,18 @@ func TestReportsTakeTurnsAndLeaveGaps(t *testing.T) {
 		}
 		if callers.Wait(); gaps[1] != 0 || gaps[4] != time.Second/2 {
 			t.Errorf("the gaps are %v, want none at first and then half a report's length", gaps[1:])
+		}
+
+		var refused atomic.Int32
+		for range 50 {
+			callers.Go(func() {
+				if errors.Is(reports.run(t.Context(), nil), store.ErrUnavailable) {
+					refused.Add(1)
+				}
+			})
+		}
+		if callers.Wait(); refused.Load() < 40 {
+			t.Errorf("only %d of a crowd were refused", refused.Load())
 		}
 	})
 }

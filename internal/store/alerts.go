@@ -14,11 +14,11 @@ func (tx *Tx) countStreaks() {
 		return
 	}
 	var locked []*core.Endpoint
-	endpointStreak.fetch(tx.conn, missingKeys(map[core.Ref]*core.Endpoint{}, refs), Exclusive, func(e *core.Endpoint) { locked = append(locked, e) })
+	endpointHealth.fetch(tx.conn, missingKeys(map[core.Ref]*core.Endpoint{}, refs), Exclusive, func(e *core.Endpoint) { locked = append(locked, e) })
 	for _, e := range locked {
 		tx.CountStreak(e)
 	}
-	endpointStreak.update(tx.conn, locked...)
+	endpointHealth.update(tx.conn, locked...)
 }
 
 // raiseAlerts turns the Turn's events into alerts, in the transaction that caused them.

@@ -124,11 +124,13 @@ func (tx *Tx) WriteEndpoint(before, after *core.Endpoint) {
 
 // SetHealth records what the dispatcher has found.
 func (tx *Tx) SetHealth(e *core.Endpoint, health core.Health) {
-	tx.ReportHealth(e, health)
+	// An acknowledgement on any node may be writing the streak.
+	locked := endpointHealth.one(tx.conn, Exclusive, e.Env, e.Key)
+	tx.ReportHealth(locked, health)
+	endpointHealth.update(tx.conn, locked)
 	var retag tagChanges
 	before := endpointTags(e)
 	e.Health = health
-	endpointHealth.update(tx.conn, e)
 	retag.diff(e.Ref, before, endpointTags(e))
 	retag.write(tx.conn)
 }

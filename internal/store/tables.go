@@ -89,6 +89,7 @@ func walkOccurrenceProgress(f *fields, o *core.Occurrence) {
 	pack(f, "progress", func() {
 		number(f, "planned_for", &o.PlannedFor)
 		number(f, "expires_at", &o.ExpiresAt)
+		number(f, "queued_until", &o.QueuedUntil)
 		number(f, "acknowledge_by", &o.AcknowledgeBy)
 		number(f, "attempts", &o.Attempts)
 		number(f, "redelivery", &o.Redelivery)
@@ -143,14 +144,8 @@ var attempts = newTable("attempts", 2, func(f *fields, a *core.Attempt) {
 
 var (
 	endpointHealth = newTable("endpoints", 2, walkEndpointHealth)
-	endpointStreak = newTable("endpoints", 2, func(f *fields, e *core.Endpoint) {
-		number(f, "env", &e.Env)
-		number(f, "id", &e.Key)
-		number(f, "streak", &e.Streak)
-	})
-	endpoints = newTable("endpoints", 2, func(f *fields, e *core.Endpoint) {
+	endpoints      = newTable("endpoints", 2, func(f *fields, e *core.Endpoint) {
 		walkEndpointHealth(f, e)
-		number(f, "streak", &e.Streak)
 		number(f, "status", &e.Status)
 		number(f, "version", &e.Version)
 		number(f, "created_by", &e.CreatedBy)
@@ -166,6 +161,7 @@ func walkEndpointHealth(f *fields, e *core.Endpoint) {
 	number(f, "env", &e.Env)
 	number(f, "id", &e.Key)
 	flags(f, "health", &e.Down, &e.Failing)
+	number(f, "streak", &e.Streak)
 }
 
 var environments = newTable("environments", 1, func(f *fields, e *core.Environment) {

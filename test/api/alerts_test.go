@@ -14,7 +14,7 @@ import (
 
 func TestAlerts(t *testing.T) {
 	scenarios(t, firstAlertGoesAtOnceAndAFloodIsGrouped, failingAndRecoveredComeOnce, longWorkFailsAndRecoversToo, theLastAlertTellsTheState,
-		noAlertsAboutAlerts, formerAlertEndpointCanBeDeleted)
+		turningLongWorkOffRepeatsNoAlert, noAlertsAboutAlerts, formerAlertEndpointCanBeDeleted)
 }
 
 func callbackType(c servertest.Callback) string { return c.Type }
@@ -79,6 +79,21 @@ func longWorkFailsAndRecoversToo(u *user) {
 	equal(u, "after a success", each(alerts.Calls(), callbackType), []string{"endpoint.failing", "endpoint.recovered"})
 }
 
+func turningLongWorkOffRepeatsNoAlert(u *user) {
+	alerts, _ := u.watch()
+	u.answer(http.StatusInternalServerError)
+	u.configure(`"ackTimeoutSeconds":600`)
+	u.createMany(20, now+","+slowRetry)
+	u.advance(2 * time.Minute)
+	u.configure(`"ackTimeoutSeconds":null`)
+	u.createMany(20, now+","+slowRetry)
+	u.advance(2 * time.Minute)
+	u.answer(http.StatusOK)
+	u.create(now)
+	u.advance(5 * time.Minute)
+	equal(u, "after a success", each(alerts.Calls(), callbackType), []string{"endpoint.failing", "endpoint.recovered"})
+}
+
 func theLastAlertTellsTheState(u *user) {
 	alerts, _ := u.watch()
 	for _, status := range []int{500, 200, 500, 200, 500} {
@@ -96,6 +111,8 @@ func noAlertsAboutAlerts(u *user) {
 	alerts.Answer(servertest.Status(http.StatusInternalServerError))
 	u.answer(http.StatusGone)
 	u.create(now)
+	u.settle()
+	u.refused(model.StateConflict, "PATCH /v1/schedules/"+alerts.Calls()[0].ScheduleID, `{"data":"x"}`)
 	u.advance(day)
 	equal(u, "the attempts at alerts", each(alerts.Calls(), func(c servertest.Callback) int { return c.Attempt }), []int{1, 2})
 }

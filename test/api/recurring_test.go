@@ -147,9 +147,11 @@ func overlapHoldsWithOneSlot(u *user) {
 		s := u.create(hourly, member("overlap", policy), `"catchUp":"none","graceSeconds":600`)
 		u.advance(255 * time.Minute)
 		u.answer(http.StatusOK)
+		last := u.create(now)
 		u.acknowledge(len(u.sink.Calls())-1, "succeeded", http.StatusNoContent)
 		u.settle()
 		u.history(s, want...)
+		equal(u, "the last in planned order", u.sink.Calls()[len(u.sink.Calls())-1].OccurrenceID, last.Occurrence.ID)
 		u.do("cancel", s)
 	}
 }
@@ -172,8 +174,10 @@ func runsHeldByJitterFollowANewTrigger(u *user) {
 			u.do("cancel", s)
 		}
 	}
-	ended, extended := heldBack(), heldBack()
-	u.advance(time.Hour)
+	ended, extended, replaced := heldBack(), heldBack(), heldBack()
+	changed := u.advance(time.Hour)
+	next := u.patch(replaced, `"cron":"* * * * *","jitterSeconds":null,"maxRuns":1`).Occurrence.PlannedFor
+	equal(u, "whether a new pattern starts in the past", next.Before(changed), false)
 	u.patch(ended, member("endAt", instant(start.Add(90*time.Minute))))
 	u.patch(extended, member("endAt", instant(start.Add(36*time.Hour))))
 	u.advance(2 * day)

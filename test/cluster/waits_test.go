@@ -17,18 +17,23 @@ import (
 	"github.com/bide-dev/bide/test/rig"
 )
 
-// lockSchedules holds the schedules that exist now, as a slow transaction would.
-func lockSchedules(t *testing.T, database string) (release func()) {
+const lockSchedules = "SELECT FROM schedules FOR UPDATE"
+
+// begin runs a statement in a transaction that is slow to commit.
+func begin(t *testing.T, database, statement string) (commit func()) {
 	conn, err := pgx.Connect(t.Context(), database)
 	if err == nil {
-		_, err = conn.Exec(t.Context(), "BEGIN; SELECT FROM schedules FOR UPDATE")
+		_, err = conn.Exec(t.Context(), "BEGIN; "+statement)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	release = sync.OnceFunc(func() { conn.Close(t.Context()) })
-	t.Cleanup(release)
-	return release
+	t.Cleanup(func() { conn.Close(t.Context()) })
+	return func() {
+		if _, err := conn.Exec(t.Context(), "COMMIT"); err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 func waitingForLocks(t *testing.T, database string) int64 {
@@ -45,7 +50,7 @@ func TestAPutThatWaitsWhileItsTwinRunsSendsNothingAgain(t *testing.T) {
 	finished.Name = "finished"
 	site.Finished(site.Create(finished).Occurrence.ID)
 
-	release := lockSchedules(t, database)
+	commit := begin(t, database, lockSchedules)
 	var puts sync.WaitGroup
 	var created atomic.Int32
 	count := func(status int) {
@@ -62,7 +67,7 @@ func TestAPutThatWaitsWhileItsTwinRunsSendsNothingAgain(t *testing.T) {
 	proctest.Eventually(t, "the twin to wait too, or to have run", func() bool {
 		return waitingForLocks(t, database) > 1 || len(rig.List[model.Schedule](site.Client, "/v1/schedules?name=twin&status=completed")) > 0
 	})
-	release()
+	commit()
 	if puts.Wait(); created.Load() != 1 {
 		t.Errorf("the two puts made %d schedules", created.Load())
 	}
@@ -76,11 +81,38 @@ func TestAClaimThatWaitsPastTheExpirySendsNothing(t *testing.T) {
 	rig.Must[any](site.Client, "POST /v1/endpoints/"+sink.ID+"/pause", nil)
 	o := site.Create(model.ScheduleInput{Trigger: model.Trigger{DelaySeconds: new(0)}, Endpoint: sink.ID, ExpiresAfterSeconds: new(2)}).Occurrence
 
-	release := lockSchedules(t, database)
+	commit := begin(t, database, lockSchedules)
 	rig.Must[any](site.Client, "POST /v1/endpoints/"+sink.ID+"/resume", nil)
 	time.Sleep(time.Until(o.PlannedFor.Add(2100 * time.Millisecond)))
-	release()
+	commit()
 	if state := site.Finished(o.ID).State; state != model.SkippedStale || len(sink.Arrivals()) != 0 {
 		t.Errorf("it ended %s, after %d requests", state, len(sink.Arrivals()))
+	}
+}
+
+func TestABreakerThatOpensBesideAnAcknowledgementIsRecorded(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	site := rig.Start(t, database, 1)
+	sink := site.NewSink(model.EndpointInput{MaxConcurrency: new(1)})
+	var failing atomic.Int32
+	failing.Store(20)
+	sink.Behave(func(w http.ResponseWriter, _ *http.Request, _ *rig.Arrival) {
+		if failing.Add(-1) >= 0 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	commit := begin(t, database, "UPDATE endpoints SET streak = 1")
+	var made []model.ScheduleResult
+	for range 20 {
+		made = append(made, site.Soon(sink.ID, 0))
+	}
+	proctest.Eventually(t, "the round to wait", func() bool { return waitingForLocks(t, database) > 0 })
+	commit()
+	for _, s := range made {
+		site.Finished(s.Occurrence.ID)
+	}
+	if pgtest.Exec(t, database, "SELECT FROM tags") != 1 {
+		t.Error("the endpoint has other tags than that of its URL")
 	}
 }

@@ -61,3 +61,17 @@ func TestSteppingTheWallClockLosesDoublesAndHastensNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestALimitedEndpointGoesOnAfterTheClockStepsBack(t *testing.T) {
+	t.Parallel()
+	wall := &clock.Movable{Base: time.Now}
+	running := servertest.Start(t, func(c *server.Config) { c.Dev, c.Clock, c.BootstrapKey = false, wall.Now, rig.Token })
+	client := rig.NewClient(t, running.URL)
+	sink := client.NewSink(model.EndpointInput{MaxPerSecond: new(1)})
+	for i := range 2 {
+		client.Create(model.ScheduleInput{Trigger: model.Trigger{At: time.Now().Add(-time.Duration(2+i) * time.Hour).Format(time.RFC3339)}, Endpoint: sink.ID})
+	}
+	client.Finished(sink.Await(1)[0].Occurrence)
+	wall.Move(-time.Hour)
+	sink.Await(2)
+}

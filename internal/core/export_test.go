@@ -1,0 +1,3 @@
+package core
+
+func (s *Schedule) ComeBy(now Millis) Millis { return s.comeBy(now) }
