@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"time"
 )
@@ -102,9 +101,14 @@ type listed struct {
 }
 
 func (s *Store) page(ctx context.Context, state State, after listed, started int64) ([]listed, error) {
-	until := int64(math.MaxInt64)
+	until := started
 	if state.parked() {
-		until = started
+		now, err := s.db.now(ctx, s.db.pool)
+		if err != nil {
+			return nil, err
+		}
+		// The margin is for the time until the query. A run beyond it was parked before the clock was set back.
+		until = now + time.Minute.Milliseconds()
 	}
 	conn, err := s.db.connect(ctx)
 	if err != nil {
@@ -113,8 +117,9 @@ func (s *Store) page(ctx context.Context, state State, after listed, started int
 	defer conn.Close()
 	rows, err := conn.QueryContext(ctx, s.db.render(`
 		SELECT run_key, attempts, received_at, coalesce(last_error, ''), state_at FROM {runs}
-		WHERE state = ? AND state_at BETWEEN ? AND ? AND (state_at > ? OR run_key > ?) ORDER BY state_at, run_key LIMIT ?`),
-		string(state), after.stateAt, until, after.stateAt, after.RunKey, pageSize)
+		WHERE state = ? AND state_at >= ? AND (state_at <= ? OR state_at > ?) AND (state_at > ? OR run_key > ?)
+		ORDER BY state_at, run_key LIMIT ?`),
+		string(state), after.stateAt, started, until, after.stateAt, after.RunKey, pageSize)
 	if err != nil {
 		return nil, err
 	}

@@ -186,5 +186,9 @@ func TestAListLeavesOutWhatItsLoopParksAgain(t *testing.T) {
 		if next := s.list(inbox, receiver.Interrupted); listed != 1 || len(next) != 1 {
 			s.Errorf("listed %d runs and then %d, want 1 each time", listed, len(next))
 		}
+		s.exec("UPDATE bide_inbox SET state_at = state_at + $1", time.Hour.Milliseconds())
+		if len(s.list(inbox, receiver.Interrupted)) != 1 {
+			s.Error("a run that was parked before the clock was set back is left out")
+		}
 	})
 }

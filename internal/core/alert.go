@@ -89,7 +89,9 @@ func (t *Turn) Alert(env *Environment, latest *Schedule, events []Event) (*Sched
 		}
 	}
 	for _, event := range events {
-		data.Count++
+		if kind == OccurrenceFailed || !slices.Contains(data.EndpointIDs, EndpointID.Of(event.Endpoint)) {
+			data.Count++
+		}
 		data.EndpointIDs = listID(data.EndpointIDs, EndpointID.Of(event.Endpoint))
 		if kind == OccurrenceFailed {
 			data.ScheduleIDs = listID(data.ScheduleIDs, ScheduleID.Of(event.Run.Schedule))
@@ -129,15 +131,15 @@ func (t *Turn) Retract(opposite, theirs *Schedule, events []Event) error {
 		return nil
 	}
 	var data alertData
-	if err := json.Unmarshal(opposite.Data, &data); err != nil || len(data.EndpointIDs) == maxAlertIDs {
-		return err // A full list may stand for more.
+	if err := json.Unmarshal(opposite.Data, &data); err != nil {
+		return err
 	}
 	for _, event := range events {
 		if i := slices.Index(data.EndpointIDs, EndpointID.Of(event.Endpoint)); i >= 0 {
 			data.EndpointIDs, data.Count = slices.Delete(data.EndpointIDs, i, i+1), data.Count-1
 		}
 	}
-	if len(data.EndpointIDs) == 0 {
+	if data.Count == 0 {
 		return t.Cancel(opposite)
 	}
 	encoded, err := json.Marshal(data)

@@ -150,15 +150,16 @@ func sightingOf(err error) (sighting, error) {
 // lookFor tells, by endpoint, whether lines went in here. An address cannot tell, since another environment or a
 // fresh server may be behind it; but no two have an id in common. Any schedule vouches for an endpoint that is gone.
 func (r *run) lookFor(ctx context.Context, arrivals []arrival) (map[string]sighting, error) {
-	sightings := map[string]sighting{}
-	for _, a := range arrivals {
+	const maxTries = 3 // In another environment every read fails, and a file may have thousands of batches.
+	sightings, tries := map[string]sighting{}, map[string]int{}
+	for _, a := range slices.Backward(arrivals) {
 		if sightings[a.endpoint] == 0 {
 			_, err := r.API.Endpoints.Read(ctx, a.endpoint)
 			if sightings[a.endpoint], err = sightingOf(err); err != nil {
 				return nil, err
 			}
 		}
-		if sightings[a.endpoint] != found {
+		if tries[a.endpoint]++; sightings[a.endpoint] != found && tries[a.endpoint] <= maxTries {
 			_, err := r.API.Schedules.Read(ctx, a.schedule)
 			seen, err := sightingOf(err)
 			if err != nil {

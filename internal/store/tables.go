@@ -89,8 +89,6 @@ func walkOccurrenceProgress(f *fields, o *core.Occurrence) {
 	pack(f, "progress", func() {
 		number(f, "planned_for", &o.PlannedFor)
 		number(f, "expires_at", &o.ExpiresAt)
-		number(f, "queued_until", &o.QueuedUntil)
-		number(f, "acknowledge_by", &o.AcknowledgeBy)
 		number(f, "attempts", &o.Attempts)
 		number(f, "redelivery", &o.Redelivery)
 		number(f, "failures", &o.Failures)
@@ -103,6 +101,8 @@ func walkOccurrenceProgress(f *fields, o *core.Occurrence) {
 		text(f, "reason", &o.Reason)
 		text(f, "last_error", &o.LastError)
 		document(f, "retry", &o.Retry, o.Retry == core.Retry{})
+		number(f, "acknowledge_by", &o.AcknowledgeBy)
+		number(f, "queued_until", &o.QueuedUntil)
 	})
 	if f.mode == reading {
 		o.NextAt, o.Parked, o.Listed = due%parked, due >= parked, listed != 0

@@ -123,6 +123,9 @@ testOnBoth("a list leaves out what its loop parks again", async (t, db) => {
     await reaches("interrupted");
   }
   assert.equal(listed, 1);
+  await db.sql("UPDATE bide_inbox SET state_at = state_at + 86400000");
+  for await (const _ of inbox.list("interrupted")) listed++;
+  assert.equal(listed, 2, "a run that was parked before the clock was set back");
 });
 
 testOnBoth("a handler at work keeps renewing its lease", async (t, db) => {

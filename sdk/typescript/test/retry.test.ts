@@ -140,6 +140,8 @@ test("a bulk filter with an undefined member is not sent", async (t) => {
   const body = { action: "cancel", filter: { status: "active", endpoint } } as const;
   await assert.rejects(client.schedules.bulk(body), refusal);
   await assert.rejects(client.requestDetailed("schedules.bulk", { body }), refusal);
+  const filter = JSON.parse('{"status":"active","endpoint":null}');
+  await assert.rejects(client.schedules.bulk({ action: "cancel", filter }), /filter\.endpoint is null/);
   await assert.rejects(
     client.occurrences.bulk({ action: "cancel", filter: { state: "due", endpoint } }),
     refusal,

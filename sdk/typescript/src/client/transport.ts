@@ -172,11 +172,11 @@ function bodyOf(response: Response, text: string): unknown {
   );
 }
 
-// JSON drops an undefined member, and the action would reach all that it was meant to leave out.
+// An undefined or null member is no filter, and the action would reach all that it was meant to leave out.
 function checkFilter(bulk: { filter?: object }): void {
   for (const [name, value] of Object.entries(bulk?.filter ?? {})) {
-    if (value === undefined)
-      throw new TypeError(`filter.${name} is undefined. Give it a value, or leave it out.`);
+    if (value === undefined || value === null)
+      throw new TypeError(`filter.${name} is ${value}. Give it a value, or leave it out.`);
   }
 }
 

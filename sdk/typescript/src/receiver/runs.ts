@@ -151,7 +151,7 @@ export class Runs {
     return Number(row?.now);
   }
 
-  /** Yields the runs in one state, oldest first, but for those that were parked after `started`. */
+  /** Yields the runs in one state, oldest first, but for those that were parked between `started` and now. */
   async *list(state: RunState, started: number): AsyncGenerator<Run> {
     const until = state === "failed" || state === "interrupted" ? started : Number.MAX_SAFE_INTEGER;
     let after = { stateAt: 0, runKey: "" };
@@ -159,7 +159,8 @@ export class Runs {
     do {
       page = await this.#query(
         `SELECT run_key AS "runKey", attempts, received_at AS "receivedAt", coalesce(last_error, '') AS "lastError", state_at AS "stateAt"
-         FROM ${this.#table} WHERE state = ? AND state_at <= ? AND (state_at, run_key) > (?, ?)
+         FROM ${this.#table} WHERE state = ? AND (state_at <= ? OR state_at > ${this.#now})
+         AND (state_at, run_key) > (?, ?)
          ORDER BY state_at, run_key LIMIT ${PAGE_SIZE}`,
         state,
         until,
