@@ -56,11 +56,12 @@ func (t *Turn) applyOverlap(s *Schedule, run *Occurrence, ended Millis) {
 	if !s.MindsOverlap() || !run.Finished() || s.Unfinished > 1 {
 		return
 	}
+	ended = min(ended, t.Now)
 	switch head := s.Pending(); {
-	case head.Parked || head.PlannedFor >= min(ended, t.Now):
+	case head.Parked || head.PlannedFor >= ended:
 	case s.Rule.Overlap == OverlapSkip && head.PlannedFor >= run.StartedAt:
 		nominal := head.Slot.Time()
-		t.skipThrough(s, head, s.last(nominal, min(ended, t.Now)-1-(head.PlannedFor-nominal)), ReasonOverlap)
+		t.skipThrough(s, head, s.last(nominal, ended-1-(head.PlannedFor-nominal)), ReasonOverlap)
 	case s.Rule.Overlap == OverlapQueue && run.wentSmoothly() && head.graceFrom()+Millis(s.Rule.Grace)*Second >= run.StartedAt:
 		head.QueuedUntil = t.Now
 		t.save(head)

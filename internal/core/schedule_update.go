@@ -59,8 +59,13 @@ func (s *Schedule) CheckEditable() error {
 	if s.Alert != "" {
 		return conflict("The schedule is one of Bide's own alerts, so it cannot be changed.")
 	}
-	if s.Status.Finished() {
-		return conflict("The schedule is %s, so it cannot be changed. Create a new one instead.", s.Status)
+	return s.Status.CheckUnfinished()
+}
+
+// CheckUnfinished refuses to change a schedule whose status is final.
+func (s Status) CheckUnfinished() error {
+	if s.Finished() {
+		return conflict("The schedule is %s, so it cannot be changed. Create a new one instead.", s)
 	}
 	return nil
 }

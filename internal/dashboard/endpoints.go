@@ -1,34 +1,39 @@
 package dashboard
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bide-dev/bide/internal/service"
 	"github.com/bide-dev/bide/model"
 )
 
-var endpointGroups = []group{
-	{Title: "Where", Fields: []field{
-		{Name: "url", Kind: textKind, Label: "URL", Required: true, Example: "https://example.com/hooks/bide"},
-		{Name: "name", Kind: textKind, Label: "Name", Help: "Optional and unique."},
-		labelsField,
-	}},
-	{Title: "Request", Folded: true, Fields: []field{
-		{Name: "method", Kind: selectKind, Label: "Method", Options: []option{{"POST", "POST"}, {"PUT", "PUT"}, {"PATCH", "PATCH"}, {"DELETE", "DELETE"}, {"GET", "GET"}}},
-		{Name: "bodyMode", Kind: selectKind, Label: "Body", Options: []option{{"envelope", "An envelope with ids and the data"}, {"direct", "The data alone"}}},
-		{Name: "headers", Kind: pairsKind, Label: "Headers", Example: "X-Team: billing", Help: "One Name: value on each line."},
-		{Name: "secretHeaders", Kind: pairsKind, Label: "Secret headers", Example: "Authorization: Bearer …",
-			Help: "Encrypted, and never shown again."},
-		{Name: "signatureHeader", Kind: textKind, Label: "Signature header"},
-	}},
-	{Title: "Limits", Folded: true, Fields: []field{
-		{Name: "timeoutSeconds", Kind: secondsKind, Label: "Timeout"},
-		{Name: "maxConcurrency", Kind: numberKind, Label: "Most attempts at once"},
-		{Name: "maxPerSecond", Kind: numberKind, Label: "Most attempts a second"},
-		{Name: "ackTimeoutSeconds", Kind: secondsKind, Label: "Wait for an acknowledgement", Help: "For long work that the receiver answers with 202."},
-	}},
-	{Title: "Retries", Folded: true, Fields: retryFields},
+// endpointGroups names the secret headers that are set, since the form cannot show them.
+func endpointGroups(secretHeaders ...string) []group {
+	secretHelp := "Encrypted, and never shown again."
+	if len(secretHeaders) > 0 {
+		secretHelp = "Set now: " + strings.Join(secretHeaders, ", ") + ". What you enter replaces all of them; leave it empty to keep them."
+	}
+	return []group{
+		{Title: "Where", Fields: []field{
+			{Name: "url", Kind: textKind, Label: "URL", Required: true, Example: "https://example.com/hooks/bide"},
+			{Name: "name", Kind: textKind, Label: "Name", Help: "Optional and unique."},
+			labelsField,
+		}},
+		{Title: "Request", Folded: true, Fields: []field{
+			{Name: "method", Kind: selectKind, Label: "Method", Options: []option{{"POST", "POST"}, {"PUT", "PUT"}, {"PATCH", "PATCH"}, {"DELETE", "DELETE"}, {"GET", "GET"}}},
+			{Name: "bodyMode", Kind: selectKind, Label: "Body", Options: []option{{"envelope", "An envelope with ids and the data"}, {"direct", "The data alone"}}},
+			{Name: "headers", Kind: pairsKind, Label: "Headers", Example: "X-Team: billing", Help: "One Name: value on each line."},
+			{Name: "secretHeaders", Kind: pairsKind, Label: "Secret headers", Example: "Authorization: Bearer …", Help: secretHelp},
+			{Name: "signatureHeader", Kind: textKind, Label: "Signature header"},
+		}},
+		{Title: "Limits", Folded: true, Fields: []field{
+			{Name: "timeoutSeconds", Kind: secondsKind, Label: "Timeout"},
+			{Name: "maxConcurrency", Kind: numberKind, Label: "Most attempts at once"},
+			{Name: "maxPerSecond", Kind: numberKind, Label: "Most attempts a second"},
+			{Name: "ackTimeoutSeconds", Kind: secondsKind, Label: "Wait for an acknowledgement", Help: "For long work that the receiver answers with 202."},
+		}},
+		{Title: "Retries", Folded: true, Fields: retryFields},
+	}
 }
 
 var overlapField = field{Name: "overlapSeconds", Kind: numberKind, Required: true}
@@ -65,10 +70,10 @@ func rotateSecret(v *visit) {
 	showEndpoint(v)
 }
 
-func newEndpoint(v *visit) { v.render("form", "New endpoint", v.blank(endpointGroups).once()) }
+func newEndpoint(v *visit) { v.render("form", "New endpoint", v.blank(endpointGroups()).once()) }
 
 func createEndpoint(v *visit) {
-	m := v.submitted(endpointGroups)
+	m := v.submitted(endpointGroups())
 	if result, ok := create[model.EndpointSecret](v, m); ok {
 		v.renderSigningSecret("Endpoint added", result)
 		return
@@ -88,23 +93,9 @@ func (v *visit) renderSigningSecret(title string, result *model.EndpointSecret) 
 	})
 }
 
-// groupsToEdit names the secret headers that are set, since the form cannot show them.
-func groupsToEdit(e model.Endpoint) []group {
-	groups := slices.Clone(endpointGroups)
-	for g := range groups {
-		groups[g].Fields = slices.Clone(groups[g].Fields)
-		for i, f := range groups[g].Fields {
-			if f.Name == "secretHeaders" && len(e.SecretHeaderNames) > 0 {
-				groups[g].Fields[i].Help = "Set now: " + strings.Join(e.SecretHeaderNames, ", ") + ". What you enter replaces all of them; leave it empty to keep them."
-			}
-		}
-	}
-	return groups
-}
-
 func editEndpoint(v *visit) {
 	e := read[model.EndpointResult](v, "endpoints.read", service.Call{Param: v.id()}).Endpoint
-	if m := v.edit(v.blank(groupsToEdit(e)).load(e, "retry").from(e.Version)); m != nil {
+	if m := v.edit(v.blank(endpointGroups(e.SecretHeaderNames...)).load(e, "retry").from(e.Version)); m != nil {
 		v.render("form", "Edit endpoint", m)
 	}
 }

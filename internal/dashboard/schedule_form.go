@@ -82,8 +82,8 @@ func createSchedule(v *visit) {
 
 func editSchedule(v *visit) {
 	s := read[model.ScheduleResult](v, "schedules.read", service.Call{Param: v.id()}).Schedule
-	if s.Status == model.Completed || s.Status == model.Cancelled {
-		v.refuse(core.Refuse(model.StateConflict, "The schedule is %s, so it cannot be changed. Create a new one instead.", s.Status))
+	if err := core.Status(slices.Index(core.StatusNames, s.Status)).CheckUnfinished(); err != nil {
+		v.refuse(v.refusal(err))
 		return
 	}
 	current := v.blank(v.scheduleGroups(s.Endpoint))

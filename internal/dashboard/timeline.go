@@ -88,7 +88,7 @@ func showTimeline(v *visit) {
 	t.Now, t.Backlog = round(t.Width*float64(v.Now.Sub(from))/float64(s.bucket)), stats.Backlog
 	for i := range t.Columns {
 		start := from.Add(time.Duration(i) * s.bucket)
-		if s.bucket <= time.Hour { // Longer ones no longer begin at midnight once the clocks have changed.
+		if s.bucket <= time.Hour { // Across a change of the clocks, longer buckets miss midnight and would get no label.
 			_, seconds = start.Zone()
 		}
 		if wall := start.Add(time.Duration(seconds) * time.Second); wall.Truncate(s.labelEvery).Equal(wall) && i > 1 && i < len(t.Columns)-1 {

@@ -20,23 +20,23 @@ const (
 	minCutSecret = 4
 )
 
+// spelt is a secret: for each of its characters, the spellings.
+type spelt [][]string
+
 // redact returns the start of a response with every echo of a secret replaced.
 // A body that is not whole may end part of the way through one.
-func redact(body []byte, whole bool, secrets []string) []byte {
+func redact(body []byte, whole bool, secrets []spelt) []byte {
 	if len(body) == 0 {
 		return nil
 	}
 	hidden := make([]bool, len(body))
-	for _, secret := range secretParts(secrets) {
-		var spelt [][]string
-		for char := range strings.SplitSeq(secret, "") {
-			spelt = append(spelt, spellings(char))
-		}
+	for _, secret := range secrets {
+		first := secret[0]
 		for i, b := range body {
-			if b != secret[0] && (len(spelt[0]) == 1 || !strings.ContainsRune(`\&%+`, rune(b))) {
+			if b != first[0][0] && (len(first) == 1 || !strings.ContainsRune(`\&%+`, rune(b))) {
 				continue
 			}
-			n, breaksOff := echo(body[i:], spelt)
+			n, breaksOff := echo(body[i:], secret)
 			if breaksOff && !whole && len(body)-i >= minCutSecret {
 				n = len(body) - i
 			}
@@ -58,9 +58,9 @@ func redact(body []byte, whole bool, secrets []string) []byte {
 
 // echo is the length of a secret at the start of a text, each character in any
 // of its spellings, or 0. breaksOff is set if the text ends in what may be one.
-func echo(text []byte, spelt [][]string) (n int, breaksOff bool) {
+func echo(text []byte, secret spelt) (n int, breaksOff bool) {
 	ends, next := append(make([]int, 0, 4), 0), make([]int, 0, 4)
-	for _, forms := range spelt {
+	for _, forms := range secret {
 		for _, end := range ends {
 			for _, form := range forms {
 				rest := text[end:]
@@ -77,6 +77,18 @@ func echo(text []byte, spelt [][]string) (n int, breaksOff bool) {
 	return slices.Max(ends), breaksOff
 }
 
+// spell readies secrets for redact.
+func spell(secrets []string) (all []spelt) {
+	for _, part := range secretParts(secrets) {
+		var chars spelt
+		for char := range strings.SplitSeq(part, "") {
+			chars = append(chars, spellings(char))
+		}
+		all = append(all, chars)
+	}
+	return all
+}
+
 // secretParts is what a server is likely to echo of the secrets: each whole, or a part alone.
 func secretParts(secrets []string) (all []string) {
 	for _, secret := range secrets {
@@ -90,27 +102,13 @@ func secretParts(secrets []string) (all []string) {
 	return slices.DeleteFunc(slices.Compact(all), func(part string) bool { return part == "" })
 }
 
-// spellings lists how a character is written as sent, and in JSON, HTML or a URL. Encoders differ in which they escape.
-func spellings(char string) []string {
-	if char[0] < utf8.RuneSelf {
-		return asciiSpellings[char[0]]
-	}
-	return spell(char)
-}
-
-var asciiSpellings = func() (table [utf8.RuneSelf][]string) {
-	for b := range table {
-		table[b] = spell(string(rune(b)))
-	}
-	return table
-}()
-
 var namedEscapes = map[string][]string{
 	`"`: {`\"`, "&quot;", "&#034;"}, `'`: {"&apos;", "&#039;"}, "&": {"&amp;"}, "<": {"&lt;"}, ">": {"&gt;"},
 	"/": {`\/`}, `\`: {`\\`}, "\t": {`\t`}, " ": {"+"},
 }
 
-func spell(char string) []string {
+// spellings lists how a character is written: first as sent, then in JSON, HTML or a URL. Encoders differ in which they escape.
+func spellings(char string) []string {
 	r, _ := utf8.DecodeRuneInString(char)
 	if '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
 		return []string{char}

@@ -33,7 +33,7 @@ var (
 	finalStatusLine = regexp.MustCompile(`^HTTP/1\.[01] ([2-5]\d\d)\s`)
 )
 
-func (x *exchange) readResponse(c *conn, deadline time.Time, secrets []string) (result Result, reusable bool, err error) {
+func (x *exchange) readResponse(c *conn, deadline time.Time, secrets func() []spelt) (result Result, reusable bool, err error) {
 	r, err := x.readHeader()
 	if err != nil {
 		// fasthttp reads on past headers whose lines end in a bare line feed, but they are complete.
@@ -68,7 +68,7 @@ func (x *exchange) readResponse(c *conn, deadline time.Time, secrets []string) (
 		result.RetryAfter = retryAfter(string(x.header.Peek("Retry-After")), time.Now())
 		var body bytes.Buffer
 		whole := copyBody(&body, r, length, 2*maxResponse)
-		result.Response = redact(body.Bytes(), whole, secrets)
+		result.Response = redact(body.Bytes(), whole, secrets())
 		reusable = reusable && whole
 	}
 	// Bytes left over would be taken for the next request's answer.

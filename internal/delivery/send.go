@@ -94,7 +94,7 @@ func (s *Sender) connect(o origin, fresh bool, deadline time.Time) (c *conn, reu
 }
 
 // roundTrip returns an error only if there was no answer.
-func (x *exchange) roundTrip(c *conn, deadline time.Time, secrets []string) (result Result, reusable bool, err error) {
+func (x *exchange) roundTrip(c *conn, deadline time.Time, secrets func() []spelt) (result Result, reusable bool, err error) {
 	c.begin(deadline)
 	_, writeErr := c.stream.Write(x.request)
 	if writeErr != nil {

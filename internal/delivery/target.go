@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bide-dev/bide/signature"
@@ -39,7 +40,7 @@ type Target struct {
 	hasBody, direct bool
 	signatureHeader string
 	signer          *signature.Signer
-	secrets         []string // what a stored response must not show
+	secrets         func() []spelt // what a stored response must not show; worked out at the first failure
 	timeout         time.Duration
 }
 
@@ -54,6 +55,7 @@ func (s *Sender) Target(config TargetConfig) (*Target, error) {
 	if !slices.Contains(methods, method) {
 		return nil, errors.New("the method must be one of " + strings.Join(methods, ", "))
 	}
+	secrets := slices.AppendSeq(slices.Clone(config.Secrets), maps.Values(config.SecretHeaders))
 	t := &Target{
 		sender:          s,
 		origin:          o,
@@ -61,7 +63,7 @@ func (s *Sender) Target(config TargetConfig) (*Target, error) {
 		hasBody:         method != http.MethodGet,
 		direct:          config.Direct,
 		signatureHeader: cmp.Or(config.SignatureHeader, signature.Header),
-		secrets:         slices.AppendSeq(slices.Clone(config.Secrets), maps.Values(config.SecretHeaders)),
+		secrets:         sync.OnceValue(func() []spelt { return spell(secrets) }),
 		timeout:         cmp.Or(config.Timeout, defaultTimeout),
 	}
 	if t.signer, err = signature.NewSigner(config.Secrets...); err != nil {

@@ -34,11 +34,13 @@ func (p *planner) schedule(ctx context.Context, entry Entry[model.ScheduleInput]
 			was.Endpoint, was.URL = want.Endpoint, want.URL
 		}
 		edits, retimed = differences(was, want), !sameTimes(was.Trigger, want.Trigger)
+		same := len(edits) == 0
 		if lookup.Unfinished(have) {
 			change.Action, change.Differences = Update, edits
 			owner = p.claim(entry.Line, change, have.Labels)
+			same = len(change.Differences) == 0 // Adopting it is one.
 		}
-		if adopted := change.Action == Update && len(change.Differences) > len(edits); len(edits) == 0 && !adopted {
+		if same {
 			p.Unchanged++
 			return nil
 		}

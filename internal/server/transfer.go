@@ -74,11 +74,12 @@ func clearForRestore(dir string) error {
 	if err != nil {
 		return err
 	}
+	interrupted := halfRestored(dir)
 	var leftovers []string
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == sqlite.LockFile || name == "lost+found" || name == restoringFile:
-		case halfRestored(dir) && (name == MasterKeyFile || strings.HasPrefix(name, restoringFile) || strings.HasPrefix(name, temporaryPrefix)):
+		case interrupted && (name == MasterKeyFile || strings.HasPrefix(name, restoringFile) || strings.HasPrefix(name, temporaryPrefix)):
 			leftovers = append(leftovers, name)
 		default:
 			return fmt.Errorf("%s is not empty; restore into a new folder", dir)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,9 +35,7 @@ func TestAcceptedWritesSurviveADatabaseThatIsSetToCommitLazily(t *testing.T) {
 
 func TestAFailedSyncOfTheDatabaseStopsTheProcessAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("strace"); err != nil {
-		t.Skip("needs strace")
-	}
+	needStrace(t)
 	node := rig.Start(t, "", 1).Nodes[0]
 	in := model.ScheduleInput{
 		Trigger: model.Trigger{DelaySeconds: new(3600)}, Endpoint: node.NewSink(model.EndpointInput{}).ID, Data: []byte(`"` + strings.Repeat("x", 200<<10) + `"`),

@@ -16,12 +16,16 @@ import (
 	"github.com/bide-dev/bide/test/rig"
 )
 
-// A kill leaves the page cache alone, so only the order of system calls shows that power loss is survived.
-func TestEveryAcceptedWriteFollowsAnFsyncOfItsLog(t *testing.T) {
-	t.Parallel()
+func needStrace(t *testing.T) {
 	if _, err := exec.LookPath("strace"); err != nil {
 		t.Skip("needs strace")
 	}
+}
+
+// A kill leaves the page cache alone, so only the order of system calls shows that power loss is survived.
+func TestEveryAcceptedWriteFollowsAnFsyncOfItsLog(t *testing.T) {
+	t.Parallel()
+	needStrace(t)
 	t.Run("sqlite", func(t *testing.T) { t.Parallel(); wantSyncs(t, "") })
 	for _, setting := range []string{"on", "off"} {
 		t.Run("postgres with synchronous_commit="+setting, func(t *testing.T) {
