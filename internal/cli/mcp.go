@@ -16,13 +16,15 @@ func mcpCommand() *cli.Command {
 		Flags:       connectionFlags(),
 		Before:      onlyFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			baseURL, _, err := connection(cmd)
+			baseURL, first, err := connection(cmd)
 			if err != nil {
 				return err
 			}
-			return mcp.Bridge(ctx, baseURL, func() (string, error) {
-				_, apiKey, err := connection(cmd)
-				return apiKey, err
+			return mcp.Bridge(ctx, baseURL, func() string {
+				if _, fresh, err := connection(cmd); err == nil {
+					return fresh
+				}
+				return first // Its file may have been a pipe.
 			})
 		},
 	}

@@ -19,7 +19,7 @@ import (
 // Bridge relays the messages on standard input and output to a server, until
 // the input or ctx ends. It reads no arguments or results, so no number is rounded.
 // It asks for the key at each request, since a `bide dev` that restarts has a new one.
-func Bridge(ctx context.Context, baseURL string, apiKey func() (string, error)) error {
+func Bridge(ctx context.Context, baseURL string, apiKey func() string) error {
 	agent, err := new(mcp.StdioTransport).Connect(ctx)
 	if err != nil {
 		return err
@@ -83,15 +83,11 @@ func explain(baseURL string, err error) *jsonrpc.Error {
 
 // keyed sends an API key. It turns a refusal into an error, which the SDK would
 // reduce to its status, and a redirect too, which would take the key elsewhere.
-type keyed func() (string, error)
+type keyed func() string
 
 func (key keyed) RoundTrip(r *http.Request) (*http.Response, error) {
-	token, err := key()
-	if err != nil {
-		return nil, err
-	}
 	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+token)
+	r.Header.Set("Authorization", "Bearer "+key())
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err != nil || (response.StatusCode/100 != 3 && response.Header.Get("Content-Type") != problemType) {
 		return response, err

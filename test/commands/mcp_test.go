@@ -46,6 +46,7 @@ func (p program) mcp(t *testing.T) {
 	s.Stop()
 	refused(create, "No answer from Bide")
 	s.Restart()
+	useKey("") // As a pipe reads the second time.
 	made := mcptest.Must[model.ScheduleResult](agent, "schedules_create", create)
 	if got := sink.Wait(1)[0].Data; string(got) != data || string(made.Schedule.Data) != data {
 		t.Errorf("received %s, and the agent was shown %s", got, made.Schedule.Data)
